@@ -1,0 +1,26 @@
+# Every library comes from the system; scripts/install-packages names the Debian packages.
+find_package(PkgConfig REQUIRED)
+find_package(CLI11 2.1 REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
+find_package(fmt 9 REQUIRED)
+find_package(OpenMP REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
+pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium>=1.0.18)
+pkg_check_modules(XXHASH REQUIRED libxxhash>=0.8)
+
+add_library(fetool_dependencies INTERFACE)
+target_link_libraries(fetool_dependencies INTERFACE
+  nlohmann_json::nlohmann_json fmt::fmt SQLite::SQLite3 ZLIB::ZLIB PkgConfig::GMP PkgConfig::SODIUM)
+
+# libgomp reads its settings as it loads. Only when it is linked statically can base/parallel.cpp
+# get in first and stop idle threads from spinning.
+execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgomp.a
+  OUTPUT_VARIABLE static_gomp OUTPUT_STRIP_TRAILING_WHITESPACE)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND IS_ABSOLUTE "${static_gomp}")
+  target_compile_options(fetool_dependencies INTERFACE -fopenmp)
+  target_link_libraries(fetool_dependencies INTERFACE "${static_gomp}" pthread ${CMAKE_DL_LIBS})
+else()
+  target_link_libraries(fetool_dependencies INTERFACE OpenMP::OpenMP_CXX)
+endif()

@@ -1,0 +1,17 @@
+# Adds every .cpp file under `root` to `target`. Each folder is one translation unit, so the
+# compiler and clang-tidy read the large library headers once a folder rather than once a file.
+function(fetool_add_folders target root)
+  cmake_parse_arguments(PARSE_ARGV 2 arg "" "EXCLUDE" "")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS "${CMAKE_CURRENT_SOURCE_DIR}/${root}/*.cpp")
+  if(arg_EXCLUDE)
+    list(FILTER sources EXCLUDE REGEX "${arg_EXCLUDE}")
+  endif()
+  foreach(source IN LISTS sources)
+    cmake_path(GET source PARENT_PATH folder)
+    cmake_path(RELATIVE_PATH folder BASE_DIRECTORY "${PROJECT_SOURCE_DIR}")
+    string(MAKE_C_IDENTIFIER "${folder}" group)
+    set_source_files_properties("${source}" PROPERTIES UNITY_GROUP "${group}")
+  endforeach()
+  target_sources(${target} PRIVATE ${sources})
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${FETOOL_UNITY} UNITY_BUILD_MODE GROUP)
+endfunction()

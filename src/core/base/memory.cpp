@@ -1,0 +1,34 @@
+#include "core/base/memory.hpp"
+
+#include <sodium.h>
+#include <sys/mman.h>
+
+namespace fetool {
+namespace {
+
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t huge_page = std::size_t{2} << 20;
+
+std::align_val_t alignment_for(std::size_t size) {
+  return std::align_val_t{size >= huge_page ? huge_page : cache_line};
+}
+
+}  // namespace
+
+void wipe(void* data, std::size_t size) {
+  sodium_memzero(data, size);
+}
+
+void* allocate_aligned(std::size_t size) {
+  void* data = ::operator new(size, alignment_for(size));
+  if (size >= huge_page) {
+    madvise(data, size, MADV_HUGEPAGE);  // Advice only: ordinary pages work too.
+  }
+  return data;
+}
+
+void release_aligned(void* data, std::size_t size) {
+  ::operator delete(data, alignment_for(size));
+}
+
+}  // namespace fetool

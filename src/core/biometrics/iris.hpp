@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "core/base/memory.hpp"
+#include "core/input/iris_reader.hpp"
+
+namespace fetool::iris {
+
+// How an iris encoder arranges its code, and the settings usual for it.
+struct Layout {
+  std::string name;
+  input::IrisShape shape;
+  bool mask_marks_noise = false;  // A mask bit of 1 means "ignore", not "valid".
+  std::optional<std::size_t> usual_shifts;
+  std::optional<double> usual_threshold;
+};
+
+// A known name or ROWSxCOLUMNSxBITS; anything else is a usage error.
+Layout find_layout(std::string_view name);
+
+// A byte, 0 or 1, for each bit. A mask bit of 1 means valid, whatever the layout.
+struct Template {
+  SecretBytes code;
+  SecretBytes mask;
+};
+
+Template to_template(input::IrisBits bits, const Layout& layout);
+
+// Rolls code and mask by `shift` columns within each row.
+Template rotate(const Template& eye, input::IrisShape shape, std::int64_t shift);
+
+// Two templates at one shift: how many bits are valid in both, and how many of those differ.
+struct Comparison {
+  std::uint64_t differing = 0;
+  std::uint64_t overlap = 0;
+};
+
+// The least differing / overlap among the shifts whose overlap exceeds `min_bits`, if any does.
+std::optional<double> least_distance(std::span<const Comparison> shifts, std::size_t min_bits);
+
+// An eighth of the code, and at least 512 bits.
+std::size_t default_min_bits(input::IrisShape shape);
+
+}  // namespace fetool::iris

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/memory.hpp"
+#include "core/base/options.hpp"
+#include "core/base/source.hpp"
+
+namespace fetool::input {
+
+// reading_options(), and those that name the masks when they are a second file or array.
+const OptionSpecs& iris_reading_options();
+
+// One iris template as its file holds it: a byte, 0 or 1, for each bit, in the order row, column,
+// bit of the cell. What a mask bit means is the layout's business.
+struct IrisBits {
+  SecretBytes code;
+  SecretBytes mask;
+  std::optional<std::string> id;
+  std::string place;  // For messages.
+};
+
+struct IrisShape {
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t cell_bits;
+
+  std::size_t bits() const { return rows * columns * cell_bits; }
+  bool operator==(const IrisShape&) const = default;
+};
+
+// Every template of a user's file; at least one.
+std::vector<IrisBits> read_iris_templates(Source& source, const Options& options, IrisShape shape);
+
+}  // namespace fetool::input

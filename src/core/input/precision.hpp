@@ -1,0 +1,32 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace fetool::input {
+
+// The step to which a scheme over the integers rounds users' numbers. A "unit" is one step. All
+// arithmetic is exact and decimal.
+class Precision {
+ public:
+  // Whole numbers only: a fraction is an error, and nothing is rounded.
+  Precision() = default;
+  // A positive decimal such as "0.01", "0.25", "1e-3" or "5"; nothing if `text` is not one.
+  static std::optional<Precision> parse(std::string_view text);
+
+  bool rounds() const;
+  // The step, in a form that parse accepts.
+  std::string text() const;
+
+  // The most units that a value within the positive decimal `bound` can round to. Nothing if
+  // `bound` is no such number, is a fraction where nothing rounds, or passes 2^63 - 1 units.
+  std::optional<std::int64_t> units_of_bound(std::string_view bound) const;
+
+  // The signed decimal integer `units`, of any size, times step^power, written out in full with
+  // no exponent and no trailing zeros. An inner product has power 2.
+  std::string format(std::string_view units, int power) const;
+};
+
+}  // namespace fetool::input

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/options.hpp"
+#include "core/base/source.hpp"
+#include "core/input/precision.hpp"
+
+namespace fetool::input {
+
+// The options that settle a file which can be read in two ways.
+const OptionSpecs& reading_options();
+
+// What a scheme over the integers admits.
+struct IntegerRange {
+  Precision precision;
+  std::string bound;  // On absolute values, as a decimal in the user's units.
+};
+
+// Streams the vectors of a user's file, whatever its format. Every fault is bad input that names
+// the file and the place. A file with no vector is a fault.
+class VectorReader {
+ public:
+  // With a `length`, every vector must have it; without, every vector must be as long as the first.
+  VectorReader(Source& source, const Options& options, std::optional<std::size_t> length);
+
+  // Moves to the next vector; false at the end.
+  bool next();
+
+  // Views of the current vector, which last until next().
+  std::span<const double> reals();
+  std::span<const std::int64_t> integers(const IntegerRange& range);  // In units.
+  // Its id, if the file has an id column or field.
+  const std::optional<std::string>& id() const;
+  // "x.csv: line 3", for a message about the vector as a whole.
+  std::string place() const;
+};
+
+}  // namespace fetool::input

@@ -1,0 +1,19 @@
+find_package(GTest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+add_executable(fetool_tests)
+fetool_add_folders(fetool_tests unit)
+target_include_directories(fetool_tests PRIVATE unit)
+target_compile_options(fetool_tests PRIVATE -O1)
+target_compile_definitions(fetool_tests PRIVATE FETOOL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_link_libraries(fetool_tests PRIVATE fetool_core GTest::gmock_main rapidcheck)
+
+include(GoogleTest)
+gtest_discover_tests(fetool_tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
+
+file(GLOB suites CONFIGURE_DEPENDS bats/*.bats)
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite STEM name)
+  add_test(NAME bats.${name} COMMAND bats --print-output-on-failure "${suite}")
+  set_tests_properties(bats.${name} PROPERTIES ENVIRONMENT "FETOOL=$<TARGET_FILE:fetool>")
+endforeach()
