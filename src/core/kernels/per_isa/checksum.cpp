@@ -1,8 +1,7 @@
 #define XXH_INLINE_ALL
-#include <cstddef>
-#include <cstdint>
-
 #include <xxhash.h>
+
+#include "core/kernels/per_isa/declarations.hpp"
 
 namespace fetool::kernels::FETOOL_ISA {
 

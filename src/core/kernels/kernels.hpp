@@ -1,0 +1,110 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+// The hot loops. Each is written once, in per_isa/, and compiled for every instruction set; all
+// builds give the same bits. Kernels neither allocate, nor thread, nor draw randomness, and none
+// branches on or indexes by the values that it works on.
+namespace fetool::kernels {
+
+// Every count of residues is a multiple of this, the widest vector.
+constexpr std::size_t lane_group = 16;
+// The transform's innermost block, and so the least ring degree.
+constexpr std::size_t ntt_block = 256;
+// Lazy butterflies keep values below 4p, which must fit 32 bits.
+constexpr unsigned most_prime_bits = 30;
+
+// A public constant w < p with floor(w * 2^32 / p), for Shoup's multiplication.
+struct Constant {
+  std::uint32_t value;
+  std::uint32_t quotient;
+};
+
+struct Modulus {
+  std::uint32_t prime;
+  std::uint32_t inverse;  // Of the prime, modulo 2^32.
+  Constant one;
+  Constant two_to_32;
+  std::uint32_t two_to_62;
+};
+
+// The twiddle factors of one direction of the transform.
+struct Twiddles {
+  // Entry i serves node i of the butterfly tree, whose root is 1.
+  const Constant* tree;
+  // The last four levels. For each block and each of 15 nodes: 16 values, then 16 quotients.
+  const std::uint32_t* leaves;
+};
+
+// Bytes of ChaCha20 that are made at once: 16 blocks, with word w of block b at word 16w + b.
+constexpr std::size_t keystream_group = 1024;
+
+// Trials in one call of the Gaussian kernel, which reads one keystream group for each word of them.
+constexpr std::size_t gaussian_trials = 128;
+// A stride of up to this many bits shares a word with the coin, and saves each trial a word.
+constexpr unsigned narrow_stride_bits = 12;
+
+// See random/gaussian.hpp for the method.
+struct GaussianTable {
+  std::int64_t thresholds[32];  // 2^63 * P(x <= i), for the base variable x.
+  std::size_t threshold_count;
+  unsigned stride_bits;
+  double inverse_stride;
+  double exponent_scale;  // log2(e) * stride^2 / (2 sigma^2)
+};
+
+// Residues are in [0, p) going in and coming out. An output may be one of the inputs.
+struct Kernels {
+  // The value at psi^(2 bitreverse(i) + 1) lands at position i, but with each 16 x 16 block
+  // transposed, so that the last levels too work on whole vectors.
+  void (*forward_ntt)(std::uint32_t* values, std::size_t degree, const Modulus&, Twiddles);
+  void (*inverse_ntt)(std::uint32_t* values, std::size_t degree, const Modulus&, Twiddles,
+                      Constant inverse_degree);
+
+  void (*add)(std::uint32_t* out, const std::uint32_t* a, const std::uint32_t* b, std::size_t count,
+              const Modulus&);
+  void (*subtract)(std::uint32_t* out, const std::uint32_t* a, const std::uint32_t* b,
+                   std::size_t count, const Modulus&);
+  // out = a * b / 2^32 + addend, where a null addend is zero.
+  void (*multiply_add)(std::uint32_t* out, const std::uint32_t* a, const std::uint32_t* b,
+                       const std::uint32_t* addend, std::size_t count, const Modulus&);
+  // out = a * factor + addend, where `a` may be any 32-bit number and a null addend is zero.
+  void (*scale_add)(std::uint32_t* out, const std::uint32_t* a, Constant factor,
+                    const std::uint32_t* addend, std::size_t count, const Modulus&);
+  // For |value| < 2^62.
+  void (*reduce_signed)(std::uint32_t* out, const std::int64_t* values, std::size_t count,
+                        const Modulus&);
+  std::uint32_t (*dot)(const std::uint32_t* a, const std::uint32_t* b, std::size_t count,
+                       const Modulus&);
+  // out[j] = sum over i of weights[i] * rows[i * stride + j], for j < width.
+  void (*combine_rows)(std::uint32_t* out, const std::uint32_t* rows, std::size_t stride,
+                       std::size_t width, const std::uint32_t* weights, std::size_t row_count,
+                       const Modulus&);
+  // The same over the integers, added to sums[j]. The caller rules out overflow.
+  void (*add_signed_rows)(std::int64_t* sums, const std::int32_t* rows, std::size_t stride,
+                          std::size_t width, const std::int32_t* weights, std::size_t row_count);
+  std::uint32_t (*largest)(const std::uint32_t* values, std::size_t count);
+
+  // Value 16r + k joins the bit stream of words k, 16 + k, 32 + k, ..., lowest bit first.
+  void (*pack)(std::uint8_t* packed, const std::uint32_t* values, std::size_t count, unsigned bits);
+  void (*unpack)(std::uint32_t* values, const std::uint8_t* packed, std::size_t count,
+                 unsigned bits);
+
+  // ChaCha20 with a 64-bit nonce and block counter, from block 16 * first_group.
+  void (*keystream)(std::uint8_t* out, std::size_t groups, const std::uint8_t* key,
+                    std::uint64_t nonce, std::uint64_t first_group);
+  // Writes the samples of the trials that succeed, and returns their number. `out` has room for
+  // every trial. Which trials succeed is independent of the samples kept, and is not secret.
+  std::size_t (*gaussian)(std::int64_t* out, const std::uint8_t* keystream, const GaussianTable&);
+
+  // XXH3, 64 bits.
+  std::uint64_t (*checksum)(const std::uint8_t* bytes, std::size_t size, std::uint64_t seed);
+
+  unsigned vector_bits;  // Tells a test which build really ran.
+};
+
+// The kernels of the instruction set in use; see isa.hpp.
+const Kernels& active();
+
+}  // namespace fetool::kernels

@@ -1,0 +1,193 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <utility>
+
+#ifdef __SSE2__
+#include <immintrin.h>
+#endif
+
+// The thin vector type: the compiler's own, and the few operations that it cannot find by itself.
+// Code in this folder calls no library template or inline function, because the linker could pick
+// the AVX-512 copy of one for the whole program.
+namespace fetool::kernels::FETOOL_ISA {
+
+#if defined(__AVX512F__)
+constexpr std::size_t vector_bytes = 64;
+#elif defined(__AVX2__)
+constexpr std::size_t vector_bytes = 32;
+#else
+constexpr std::size_t vector_bytes = 16;
+#endif
+
+constexpr std::size_t lanes = vector_bytes / 4;
+constexpr std::size_t wide_lanes = vector_bytes / 8;
+
+using U8 [[gnu::vector_size(vector_bytes)]] = std::uint8_t;
+using U32 [[gnu::vector_size(vector_bytes)]] = std::uint32_t;
+using U64 [[gnu::vector_size(vector_bytes)]] = std::uint64_t;
+using I64 [[gnu::vector_size(vector_bytes)]] = std::int64_t;
+using F64 [[gnu::vector_size(vector_bytes)]] = double;
+
+#define FETOOL_INLINE [[gnu::always_inline]] inline
+
+template <class To, class From>
+FETOOL_INLINE To as(From bits) {
+  return __builtin_bit_cast(To, bits);
+}
+
+template <class Vector = U32>
+FETOOL_INLINE Vector load(const void* from) {
+  Vector vector;
+  __builtin_memcpy(&vector, from, sizeof vector);
+  return vector;
+}
+
+template <class Vector>
+FETOOL_INLINE void store(void* to, Vector vector) {
+  __builtin_memcpy(to, &vector, sizeof vector);
+}
+
+FETOOL_INLINE U32 splat(std::uint32_t value) {
+  return U32{} + value;
+}
+
+FETOOL_INLINE U32 min(U32 a, U32 b) {
+  return a < b ? a : b;
+}
+
+FETOOL_INLINE U32 max(U32 a, U32 b) {
+  return a > b ? a : b;
+}
+
+template <auto Pick, class Vector, std::size_t... Lane>
+FETOOL_INLINE Vector shuffle_lanes(Vector a, Vector b, std::index_sequence<Lane...> /*lanes*/) {
+  return __builtin_shufflevector(a, b, Pick(Lane)...);
+}
+
+// Lane i of the result is lane Pick(i) of a followed by b.
+template <auto Pick, class Vector>
+FETOOL_INLINE Vector shuffle(Vector a, Vector b) {
+  return shuffle_lanes<Pick>(a, b, std::make_index_sequence<sizeof a / sizeof a[0]>{});
+}
+
+// Each odd lane, copied to the even lane below it.
+FETOOL_INLINE U32 odd_lanes(U32 a) {
+  return shuffle<[](std::size_t i) { return i | 1; }>(a, a);
+}
+
+FETOOL_INLINE U32 blend_even_odd(U32 even, U32 odd) {
+  return shuffle<[](std::size_t i) { return i + (i % 2) * lanes; }>(even, odd);
+}
+
+// Undo the split into even and odd lanes, keeping one half of each 64-bit result.
+FETOOL_INLINE U32 high_halves(U64 even, U64 odd) {
+#ifdef __AVX512F__
+  return as<U32>(
+      _mm512_mask_shuffle_epi32(as<__m512i>(odd), 0x5555, as<__m512i>(even), _MM_PERM_DDBB));
+#else
+  return blend_even_odd(as<U32>(even >> 32), as<U32>(odd));
+#endif
+}
+
+FETOOL_INLINE U32 low_halves(U64 even, U64 odd) {
+  return blend_even_odd(as<U32>(even), as<U32>(odd << 32));
+}
+
+// The full products of the even lanes.
+FETOOL_INLINE U64 multiply_even(U32 a, U32 b) {
+#if defined(__AVX512F__)
+  return as<U64>(_mm512_mul_epu32(as<__m512i>(a), as<__m512i>(b)));
+#elif defined(__AVX2__)
+  return as<U64>(_mm256_mul_epu32(as<__m256i>(a), as<__m256i>(b)));
+#elif defined(__SSE2__)
+  return as<U64>(_mm_mul_epu32(as<__m128i>(a), as<__m128i>(b)));
+#else
+  return (as<U64>(a) & 0xffffffff) * (as<U64>(b) & 0xffffffff);
+#endif
+}
+
+FETOOL_INLINE I64 multiply_even_signed(U32 a, U32 b) {
+#if defined(__AVX512F__)
+  return as<I64>(_mm512_mul_epi32(as<__m512i>(a), as<__m512i>(b)));
+#elif defined(__AVX2__)
+  return as<I64>(_mm256_mul_epi32(as<__m256i>(a), as<__m256i>(b)));
+#else
+  return (as<I64>(as<U64>(a) << 32) >> 32) * (as<I64>(as<U64>(b) << 32) >> 32);
+#endif
+}
+
+template <unsigned Bits>
+FETOOL_INLINE U32 rotate_left(U32 a) {
+  // AVX2 has no rotation, but moves whole bytes in one step.
+  if constexpr (vector_bytes == 32 && Bits % 8 == 0) {
+    constexpr auto pick = [](std::size_t i) { return i / 4 * 4 + (i + 4 - Bits / 8) % 4; };
+    return as<U32>(shuffle<pick>(as<U8>(a), as<U8>(a)));
+  } else {
+    return (a << Bits) | (a >> (32 - Bits));
+  }
+}
+
+// count + (a > b), for a and b that are not negative.
+FETOOL_INLINE I64 count_greater(I64 count, I64 a, I64 b) {
+#if defined(__AVX512F__)
+  return a > b ? count + 1 : count;
+#elif defined(__AVX2__)
+  return count - (a > b);
+#else
+  return count + as<I64>(as<U64>(b - a) >> 63);
+#endif
+}
+
+// Stores the values of the lanes where a < b, and returns how many. It may write a whole vector.
+FETOOL_INLINE std::size_t store_where_less(std::int64_t* out, I64 values, F64 a, F64 b) {
+#if defined(__AVX512F__)
+  const __mmask8 kept = _mm512_cmp_pd_mask(a, b, _CMP_LT_OQ);
+  store(out, _mm512_maskz_compress_epi64(kept, as<__m512i>(values)));
+  return static_cast<std::size_t>(__builtin_popcount(kept));
+#elif defined(__AVX2__)
+  // For each set of kept lanes, the 32-bit lanes to gather, four bits each.
+  static constexpr std::uint32_t gathers[16] = {
+      0x0,  0x10,   0x32,   0x3210,   0x54,   0x5410,   0x5432,   0x543210,
+      0x76, 0x7610, 0x7632, 0x763210, 0x7654, 0x765410, 0x765432, 0x76543210};
+  const int kept = _mm256_movemask_pd(as<__m256d>(a < b));
+  const U32 order = splat(gathers[kept]) >> U32{0, 4, 8, 12, 16, 20, 24, 28};
+  store(out, _mm256_permutevar8x32_epi32(as<__m256i>(values), as<__m256i>(order)));
+  return static_cast<std::size_t>(__builtin_popcount(kept));
+#else
+  const I64 kept = a < b;
+  std::size_t count = 0;
+  for (std::size_t lane = 0; lane < wide_lanes; ++lane) {
+    out[count] = values[lane];
+    count += kept[lane] & 1;
+  }
+  return count;
+#endif
+}
+
+// Transposes the square of `lanes` vectors at `rows`, by swapping blocks of growing size.
+template <std::size_t Size = 1>
+FETOOL_INLINE void transpose(U32* rows) {
+  if constexpr (Size < lanes) {
+    constexpr auto upper = [](std::size_t i) { return (i & Size) == 0 ? i : lanes + i - Size; };
+    constexpr auto lower = [](std::size_t i) { return (i & Size) == 0 ? i + Size : lanes + i; };
+#pragma GCC unroll 16
+    for (std::size_t row = 0; row < lanes; ++row) {
+      if ((row & Size) == 0) {
+        const U32 a = rows[row];
+        const U32 b = rows[row + Size];
+        if constexpr (Size == 1) {
+          rows[row] = low_halves(as<U64>(a), as<U64>(b));
+          rows[row + Size] = high_halves(as<U64>(a), as<U64>(b));
+        } else {
+          rows[row] = shuffle<upper>(a, b);
+          rows[row + Size] = shuffle<lower>(a, b);
+        }
+      }
+    }
+    transpose<2 * Size>(rows);
+  }
+}
+
+}  // namespace fetool::kernels::FETOOL_ISA
