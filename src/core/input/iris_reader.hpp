@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -33,5 +34,10 @@ struct IrisShape {
 
 // Every template of a user's file; at least one.
 std::vector<IrisBits> read_iris_templates(Source& source, const Options& options, IrisShape shape);
+
+// The same, one at a time, for a caller that keeps them in a smaller form.
+using IrisVisitor = std::function<void(IrisBits)>;
+void visit_iris_templates(Source& source, const Options& options, IrisShape shape,
+                          const IrisVisitor& visit);
 
 }  // namespace fetool::input

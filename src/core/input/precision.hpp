@@ -5,6 +5,8 @@
 #include <string>
 #include <string_view>
 
+#include "core/input/decimal.hpp"
+
 namespace fetool::input {
 
 // The step to which a scheme over the integers rounds users' numbers. A "unit" is one step. All
@@ -16,7 +18,7 @@ class Precision {
   // A positive decimal such as "0.01", "0.25", "1e-3" or "5"; nothing if `text` is not one.
   static std::optional<Precision> parse(std::string_view text);
 
-  bool rounds() const;
+  bool rounds() const { return rounds_; }
   // The step, in a form that parse accepts.
   std::string text() const;
 
@@ -27,6 +29,16 @@ class Precision {
   // The signed decimal integer `units`, of any size, times step^power, written out in full with
   // no exponent and no trailing zeros. An inner product has power 2.
   std::string format(std::string_view units, int power) const;
+
+  // The nearest number of units to |value|, with ties to even. Nothing if that passes 2^63 - 1, or
+  // if `value` is a fraction where nothing rounds.
+  std::optional<std::int64_t> units_of_magnitude(const Decimal& value) const;
+
+ private:
+  // The step is digits_ * 10^exponent_.
+  std::uint64_t digits_ = 1;
+  std::int64_t exponent_ = 0;
+  bool rounds_ = false;
 };
 
 }  // namespace fetool::input

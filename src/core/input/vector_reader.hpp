@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -27,6 +28,9 @@ class VectorReader {
  public:
   // With a `length`, every vector must have it; without, every vector must be as long as the first.
   VectorReader(Source& source, const Options& options, std::optional<std::size_t> length);
+  VectorReader(VectorReader&& other) noexcept;
+  VectorReader& operator=(VectorReader&& other) noexcept;
+  ~VectorReader();
 
   // Moves to the next vector; false at the end.
   bool next();
@@ -34,10 +38,14 @@ class VectorReader {
   // Views of the current vector, which last until next().
   std::span<const double> reals();
   std::span<const std::int64_t> integers(const IntegerRange& range);  // In units.
-  // Its id, if the file has an id column or field.
+  // Its id, if the file has an id column or field. Ids are checked only if they are asked for.
   const std::optional<std::string>& id() const;
   // "x.csv: line 3", for a message about the vector as a whole.
   std::string place() const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace fetool::input

@@ -1,0 +1,92 @@
+#include "core/biometrics/embedding.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/base/error.hpp"
+
+namespace fetool::embedding {
+
+std::string_view name_of(Metric metric) {
+  return metric == Metric::cosine ? "cosine" : "euclidean";
+}
+
+Metric chosen_metric(const Options& options) {
+  return options.choice("metric", {"cosine", "euclidean"}) == "euclidean" ? Metric::euclidean
+                                                                          : Metric::cosine;
+}
+
+double checked_norm(std::span<const double> values) {
+  // Scaling by the largest value keeps the squares from overflowing or vanishing.
+  double largest = 0;
+  double poison = 0;
+  for (const double value : values) {
+    largest = std::max(largest, std::abs(value));
+    poison += value * 0;
+  }
+  if (std::isnan(poison)) {
+    throw bad_input("the vector has a NaN or an infinity");
+  }
+  if (largest == 0) {
+    throw bad_input("the vector is all zeros")
+        .with_hint("an encoder may give zeros for an image in which it found no face");
+  }
+  const double inverse = 1 / largest;
+  double squares = 0;
+  for (const double value : values) {
+    squares += (value * inverse) * (value * inverse);
+  }
+  const double norm = largest * std::sqrt(squares);
+  if (!std::isnormal(norm) || !std::isnormal(1 / norm)) {
+    throw bad_input("the vector's norm is too large or too small to compute");
+  }
+  return norm;
+}
+
+SecretBuffer<double> normalised(std::span<const double> values) {
+  const double inverse = 1 / checked_norm(values);
+  SecretBuffer<double> unit(values.size());
+  std::ranges::transform(values, unit.begin(), [&](double value) { return value * inverse; });
+  return unit;
+}
+
+double score(Metric metric, std::span<const double> a, std::span<const double> b) {
+  if (a.size() != b.size()) {
+    throw bad_input("vectors of {} and {} values cannot be compared", a.size(), b.size());
+  }
+  if (metric == Metric::cosine) {
+    const SecretBuffer<double> unit = normalised(a);
+    return std::inner_product(unit.begin(), unit.end(), normalised(b).begin(), 0.0);
+  }
+  checked_norm(a);
+  checked_norm(b);
+  return std::sqrt(std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus{},
+                                      [](double x, double y) { return (x - y) * (x - y); }));
+}
+
+bool matches(Metric metric, double score, double threshold) {
+  return metric == Metric::cosine ? score >= threshold : score <= threshold;
+}
+
+double default_max_norm(double threshold) {
+  return 4 * threshold;
+}
+
+SecretBuffer<std::int64_t> Quantiser::quantise(std::span<const double> values) const {
+  const double norm = checked_norm(values);
+  if (metric == Metric::euclidean && norm > max_norm) {
+    throw bad_input("the vector's norm is {:.4g}, above the maximum of {:g}", norm, max_norm)
+        .with_hint("setup fixes the maximum with --max-norm");
+  }
+  const double factor = metric == Metric::cosine ? scale / norm : unit();
+  SecretBuffer<std::int64_t> integers(values.size());
+  // Adding and subtracting this rounds to the nearest integer, ties to even, without a branch.
+  constexpr double rounder = 0x1.8p52;
+  std::ranges::transform(values, integers.begin(), [&](double value) {
+    return static_cast<std::int64_t>((value * factor + rounder) - rounder);
+  });
+  return integers;
+}
+
+}  // namespace fetool::embedding

@@ -1,0 +1,186 @@
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/input/json_object.hpp"
+#include "core/input/rows.hpp"
+#include "core/input/table_sample.hpp"
+
+namespace fetool::input {
+namespace {
+
+// Walks down through arrays and objects, and takes each flat array that it reaches as a vector.
+class JsonRows final : public Rows {
+ public:
+  JsonRows(TextStream text, Expectation expected)
+      : json_(std::move(text)), expected_(std::move(expected)) {}
+
+  bool next(Row& row) override {
+    while (advance()) {
+      json_.peek();
+      json_.release();
+      if (json_.peek() == '{') {
+        open_object();
+      } else if (json_.peek() == '[' && opens_nest(json_.peek_inside())) {
+        json_.enter();
+        levels_.emplace_back();
+      } else if (json_.peek() == '[' || json_.at_string()) {
+        read_vector(row);
+        return true;
+      } else {
+        throw json_.fault("a vector");
+      }
+    }
+    return false;
+  }
+
+  std::optional<std::string> id() const override {
+    for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
+      if (level->has_id_list) {
+        if (level->vectors > level->ids.size()) {
+          throw bad_input("the list of ids has only {}", count_of(level->ids.size(), "id"));
+        }
+        return level->ids[level->vectors - 1];
+      }
+      if (!level->ids.empty()) {
+        return level->ids.front();
+      }
+    }
+    return std::nullopt;
+  }
+
+  std::string place() const override {
+    return json_.stream().column_place(json_.stream().text().data());
+  }
+
+  std::string place_of(const Row& row, std::size_t index) const override {
+    return json_.stream().column_place(row.words[index].data());
+  }
+
+ private:
+  // An array or object that the walk is inside.
+  struct Level {
+    bool is_object = false;
+    std::optional<std::string> key;  // The field to follow; without one, keys are ids.
+    std::vector<std::string> ids;
+    bool has_id_list = false;
+    std::size_t vectors = 0;
+  };
+
+  static bool opens_nest(char first) { return first == '[' || first == '{'; }
+
+  // Moves to the next value that may hold vectors.
+  bool advance() {
+    while (!levels_.empty()) {
+      Level& level = levels_.back();
+      if (level.is_object ? advance_in_object(level) : json_.next_item()) {
+        return true;
+      }
+      if (level.has_id_list && level.vectors < level.ids.size()) {
+        throw bad_input("{}: the object has {} but {}", json_.place(),
+                        count_of(level.ids.size(), "id"), count_of(level.vectors, "vector"));
+      }
+      levels_.pop_back();
+    }
+    return json_.next_document();
+  }
+
+  bool advance_in_object(Level& level) {
+    while (auto key = json_.next_key()) {
+      if (!level.key) {
+        level.ids = {std::move(*key)};
+        return true;
+      }
+      if (key == level.key) {
+        return true;
+      }
+      json_.skip_value();
+    }
+    return false;
+  }
+
+  void read_vector(Row& row) {
+    if (json_.at_string()) {
+      split_cell(json_.raw_string(), row.words);
+    } else {
+      split_list(json_.flat_array(), row.words);
+    }
+    for (Level& level : levels_) {
+      ++level.vectors;
+    }
+  }
+
+  void open_object() {
+    std::vector<JsonField> fields = survey_object(json_);
+    Level level{.is_object = true};
+    const JsonField* const id_field = find_id_field(fields, expected_.id_column());
+    level.key = choose_field(fields, id_field);
+    if (id_field != nullptr && level.key && id_field->key != level.key) {
+      level.ids = ids_in(json_, *id_field);
+      level.has_id_list =
+          id_field->kind == JsonField::Kind::numbers || id_field->kind == JsonField::Kind::strings;
+    }
+    json_.enter();
+    levels_.push_back(std::move(level));
+  }
+
+  // The field with the vector or vectors. Nothing for an object that maps ids to vectors.
+  std::optional<std::string> choose_field(const std::vector<JsonField>& fields,
+                                          const JsonField* id_field) {
+    using Kind = JsonField::Kind;
+    const auto stated = expected_.options.text("array");
+    const auto keys_where = [&](auto test) {
+      std::vector<std::string> keys;
+      for (const JsonField& field : fields) {
+        if (test(field)) {
+          keys.push_back(field.key);
+        }
+      }
+      return keys;
+    };
+    const auto is_container = [&](const JsonField& field) {
+      return &field != id_field && (field.kind == Kind::numbers || field.kind == Kind::nest);
+    };
+    auto keys = keys_where([&](const JsonField& field) {
+      return stated ? field.key == stated : names_vectors(field.key) && field.kind != Kind::scalar;
+    });
+    // --array is met once on the way down, so objects above and below that need not have it.
+    const bool is_met =
+        std::ranges::any_of(levels_, [&](const Level& level) { return level.key == stated; });
+    if (keys.empty() && stated && is_met) {
+      keys = keys_where([](const JsonField& field) { return names_vectors(field.key); });
+    }
+    if (keys.empty()) {
+      keys = keys_where([&](const JsonField& field) {
+        return is_container(field) && (field.key == "results" || field.key == "data");
+      });
+    }
+    if (keys.empty() && (!stated || is_met)) {
+      keys = keys_where(is_container);
+      const bool is_map = levels_.empty() || levels_.back().is_object;
+      if (is_map && !keys.empty() && keys.size() == fields.size() &&
+          (keys.size() > 1 || fields.front().kind == Kind::numbers)) {
+        return std::nullopt;
+      }
+    }
+    if (keys.size() == 1) {
+      return keys.front();
+    }
+    const std::string cause =
+        keys.empty() ? "the object has no field called " + in_quotes(stated.value_or("embedding"))
+                     : fmt::format("fields {} and {} could each hold the vector",
+                                   in_quotes(keys[0]), in_quotes(keys[1]));
+    throw bad_input("{}: {}", json_.place(), cause).with_hint("name the field with --array");
+  }
+
+  JsonCursor json_;
+  Expectation expected_;
+  std::vector<Level> levels_;
+};
+
+}  // namespace
+
+std::unique_ptr<Rows> json_rows(TextStream text, const Expectation& expected) {
+  return std::make_unique<JsonRows>(std::move(text), expected);
+}
+
+}  // namespace fetool::input

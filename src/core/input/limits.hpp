@@ -1,0 +1,22 @@
+#pragma once
+
+#include <cstddef>
+
+// Far above real use, and low enough that a file beyond them is refused at once. docs/inputs.md
+// states each of them.
+namespace fetool::input::limits {
+
+constexpr std::size_t vector_length = std::size_t{1} << 24;
+constexpr std::size_t record_bytes = std::size_t{128} << 20;
+constexpr std::size_t number_characters = 1100;  // The longest double, written in full, fits.
+constexpr std::size_t id_bytes = 1024;
+constexpr std::size_t json_depth = 32;
+constexpr std::size_t array_header_bytes = std::size_t{64} << 10;
+constexpr std::size_t array_dimensions = 8;
+constexpr std::size_t array_bytes = std::size_t{1} << 40;
+constexpr std::size_t archive_members = 4096;
+// A member of an archive may inflate to the larger of these two.
+constexpr std::size_t inflated_bytes = std::size_t{256} << 20;
+constexpr std::size_t inflation_ratio = 200;
+
+}  // namespace fetool::input::limits

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/base/options.hpp"
+#include "core/base/source.hpp"
+
+namespace fetool::input {
+
+// A window that slides over a user's text. Whatever the file's encoding and line ends, the window
+// holds UTF-8 with no byte order mark, and lines end in '\n'.
+class TextStream {
+ public:
+  TextStream(Source& source, const Options& options);
+
+  const std::string& name() const { return source_->name(); }
+  // Views last until the next extend.
+  std::string_view text() const { return {buffer_.data() + start_, buffer_.size() - start_}; }
+  // Whether the window reaches the end of the file.
+  bool complete() const { return complete_; }
+  // Doubles the window, so that scanning it again from its start stays linear. False at the end.
+  bool extend();
+  void skip(std::size_t count);
+
+  // Where a character of the window is: its line, "x.csv: line 3" and "x.json: line 3, column 7".
+  std::uint64_t line_of(const char* letter) const { return locate(letter).line; }
+  std::string line_place(const char* letter) const;
+  std::string column_place(const char* letter) const;
+
+ private:
+  struct Position {
+    std::uint64_t line = 1;
+    std::uint64_t column = 1;
+  };
+
+  Position locate(const char* letter) const;
+  void append_block();
+  void append_converted(std::string_view block, bool last);
+  void unify_line_ends(std::size_t from);
+
+  Source* source_;
+  std::string encoding_;
+  std::shared_ptr<void> converter_;
+  SecretBuffer<char> buffer_;
+  std::size_t start_ = 0;
+  Position position_;  // Of start_.
+  bool after_return_ = false;
+  bool complete_ = false;
+};
+
+}  // namespace fetool::input
