@@ -1,3 +1,71 @@
-int main() {
-  return 2;
+#include <filesystem>
+
+#include "cli/arguments.hpp"
+#include "cli/help.hpp"
+#include "cli/print.hpp"
+#include "cli/process.hpp"
+#include "cli/terminal.hpp"
+#include "core/base/error.hpp"
+#include "core/base/parallel.hpp"
+#include "core/format/frame.hpp"
+#include "core/kernels/isa.hpp"
+
+namespace fetool::cli {
+namespace {
+
+void configure_machine(const Options& common) {
+  if (const auto threads = common.integer("threads", 1, 1024)) {
+    set_thread_count(static_cast<std::size_t>(*threads));
+  }
+  const auto name = common.choice("isa", {"auto", "portable", "avx2", "avx512"});
+  for (const auto isa : {kernels::Isa::portable, kernels::Isa::avx2, kernels::Isa::avx512}) {
+    if (name == kernels::isa_name(isa)) {
+      kernels::select_isa(isa);
+    }
+  }
+}
+
+int run_command(std::vector<std::string> words, Terminal& terminal) {
+  const Arguments arguments = parse_arguments(std::move(words));
+  configure_machine(arguments.common);
+  if (arguments.common.has("quiet")) {
+    terminal.be_quiet();
+  }
+  if (arguments.common.has("version")) {
+    print(fmt::format("fetool {} (format {}, {})\n", FETOOL_VERSION, container::version,
+                      kernels::isa_name(kernels::active_isa())));
+    return success;
+  }
+  if (arguments.common.has("help")) {
+    print(arguments.verb != nullptr ? help_for(*arguments.verb) : overview(arguments.group));
+    return success;
+  }
+  if (arguments.verb == nullptr) {
+    const std::string typed = arguments.group.empty() ? "fetool" : "fetool " + arguments.group;
+    throw usage_error("a command must follow `{}`", typed)
+        .with_hint(fmt::format("`{} --help` lists them", typed));
+  }
+  return arguments.verb->run(arguments.request, terminal);
+}
+
+}  // namespace
+}  // namespace fetool::cli
+
+int main(int argc, char** argv) {
+  using fetool::Failure;
+  fetool::cli::prepare_process();
+  fetool::cli::Terminal terminal;
+  try {
+    return fetool::cli::run_command({argv + 1, argv + argc}, terminal);
+  } catch (const fetool::Error& error) {
+    terminal.error(error.what() + (error.hint().empty() ? "" : "; " + error.hint()));
+    return static_cast<int>(error.failure());
+  } catch (const std::filesystem::filesystem_error& error) {
+    terminal.error(error.path1().string() + ": " + error.code().message());
+  } catch (const std::bad_alloc&) {
+    terminal.error("out of memory");
+  } catch (const std::exception& error) {
+    terminal.error(std::string("internal error: ") + error.what());
+  }
+  return static_cast<int>(Failure::system);
 }

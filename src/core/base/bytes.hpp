@@ -25,6 +25,8 @@ class ByteWriter {
   ByteWriter& sized(ByteView bytes);
   ByteWriter& text(std::string_view value) { return sized(bytes_of(value)); }
 
+  // Saves copying, where much is about to be written.
+  void reserve(std::size_t more) { bytes_.reserve(bytes_.size() + more); }
   // Makes room for `size` bytes, which the caller fills before the next call.
   std::span<std::uint8_t> extend(std::size_t size);
 
@@ -56,6 +58,7 @@ class ByteReader {
     }
   }
   ByteView raw(std::size_t size);
+  ByteView rest() { return raw(rest_.size()); }
   ByteView sized() { return raw(number<std::uint64_t>()); }
   std::string text() { return std::string(text_of(sized())); }
 

@@ -114,6 +114,9 @@ void OutputFile::flush() {
 }
 
 void OutputFile::commit() {
+  if (std::exchange(committed_, true)) {
+    return;
+  }
   if (stream_.is_open()) {
     copy_to_stream();
     return;

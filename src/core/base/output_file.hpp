@@ -24,6 +24,7 @@ class OutputFile final : public Sink {
   OutputFile(const std::string& path, OutputPolicy policy);
 
   void write(ByteView bytes) override;
+  // Only the first call does anything.
   void commit();
 
   const std::string& name() const { return name_; }
@@ -42,6 +43,7 @@ class OutputFile final : public Sink {
   Descriptor draft_;
   std::unique_ptr<ScratchName> draft_name_;  // Only where the file system needs one.
   ByteWriter pending_;
+  bool committed_ = false;
 };
 
 Error already_exists(const std::string& path);

@@ -1,0 +1,112 @@
+#include <algorithm>
+
+#include "cli/print.hpp"
+#include "cli/verb.hpp"
+#include "core/base/text.hpp"
+#include "core/workflows/common/call.hpp"
+#include "core/workflows/common/setup_folder.hpp"
+#include "core/workflows/dispatch.hpp"
+#include "core/workflows/key_search.hpp"
+#include "core/workflows/registry.hpp"
+
+namespace fetool::cli {
+namespace {
+
+OptionSpecs options_of_any_setup() {
+  return {{"dry-run", "", "print the security and file sizes, and write nothing"}, protect_option};
+}
+
+std::string list_schemes() {
+  Table rows;
+  for (const Workflow& workflow : all_workflows()) {
+    std::vector<std::string> names;
+    for (const OptionSpec& spec : workflow.setup_options) {
+      names.push_back(fmt::format("--{}", spec.name));
+    }
+    rows.push_back({fmt::format("  {}", workflow.name), std::string(workflow.summary)});
+    rows.push_back({"", fmt::format("  for example: {}", workflow.example)});
+    rows.push_back({"", "  takes: " + join(names, " ")});
+  }
+  return "Schemes:\n" + format_table(rows);
+}
+
+std::vector<std::string> write_setup(const Request& request, Console& console,
+                                     const Workflow& workflow, const Setup& setup) {
+  const auto outdated = earlier_setup(*request.output);
+  if (!outdated.empty() && !request.force) {
+    throw already_exists(outdated.front());
+  }
+  Passphrase passphrase = passphrase_from(request.passphrase_file, console);
+  const bool protect = request.passphrase_file || request.options.has(protect_option.name);
+  SetupFolder folder(*request.output, workflow, setup, protect ? &passphrase : nullptr);
+  workflow.create(folder);
+  folder.commit(outdated, request.force);
+  return folder.files();
+}
+
+int run_setup(const Request& request, Console& console) {
+  const auto name = single_operand(request);
+  if (!name) {
+    throw usage_error("setup needs a scheme").with_hint("`fetool setup --help` lists them");
+  }
+  const Workflow& workflow = workflow_named(*name);
+  refuse_other_options(request.options, workflow.setup_options + options_of_any_setup(),
+                       workflow.name);
+  const bool dry_run = request.options.has("dry-run");
+  if (!request.output && !dry_run) {
+    throw usage_error("setup needs -o, with the folder to write");
+  }
+  const Setup setup = Setup::with_fresh_id(*name, workflow.plan(request.options));
+  const Description description = workflow.describe(setup);
+  for (const std::string& warning : description.warnings) {
+    console.warn(warning);
+  }
+  Json report{{"scheme", setup.scheme}};
+  report.update(description_to_json(description));
+  report["params"] = setup.params;
+  if (!dry_run) {
+    const std::vector<std::string> files = write_setup(request, console, workflow, setup);
+    report.update({{"setup", setup.id}, {"files", files}});
+    console.note(fmt::format("wrote {} ({} bits of security)", join(files, ", "),
+                             plain_text(description.facts.at("security_bits"))));
+    if (workflow.find_kind("party-key") != nullptr) {
+      console.warn(fmt::format(
+          "the whole folder {} holds every party's secrets, so it is as sensitive as the "
+          "templates; keep it whole only for trials and CI",
+          *request.output));
+    }
+  }
+  if (request.json) {
+    print_json(report);
+  } else if (dry_run) {
+    print(format_table(description_rows(description)));
+  }
+  return success;
+}
+
+}  // namespace
+
+OptionSpecs all_setup_options() {
+  OptionSpecs specs;
+  for (const Workflow& workflow : all_workflows()) {
+    for (const OptionSpec& spec : workflow.setup_options) {
+      if (std::ranges::count(specs, spec.name, &OptionSpec::name) == 0) {
+        specs.push_back(spec);
+      }
+    }
+  }
+  return specs;
+}
+
+Verb setup_verb() {
+  return {.name = "setup",
+          .summary = "make the keys of a scheme, in a folder",
+          .usage = "SCHEME [OPTIONS] -o FOLDER",
+          .example = "fetool setup rlwe --length 784 --bound-x 255 --bound-y 127 -o keys",
+          .options = [] { return options_of_any_setup() + all_setup_options(); },
+          .run = run_setup,
+          .takes_output = true,
+          .more_help = list_schemes};
+}
+
+}  // namespace fetool::cli

@@ -1,0 +1,89 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/base/bytes.hpp"
+#include "core/base/source.hpp"
+#include "core/format/frame.hpp"
+#include "core/format/header.hpp"
+#include "core/format/passphrase.hpp"
+
+namespace fetool {
+
+// Whether the source starts as a fetool file does. Consumes nothing.
+bool is_container(Source& source);
+
+// The chunks of a file that is held in memory, for use in any order and from any thread. Each is
+// checked as it is used, while it is in the cache. Lasts as long as its FileReader.
+class HeldChunks {
+ public:
+  std::size_t size() const { return chunks_.size(); }
+  ByteView operator[](std::size_t index) const;
+
+  // A chunk as exactly `count` numbers, in place.
+  template <class Number>
+  std::span<const Number> numbers(std::size_t index, std::size_t count) const {
+    return {reinterpret_cast<const Number*>(sized(index, count * sizeof(Number)).data()), count};
+  }
+
+ private:
+  friend class FileReader;
+  struct Chunk {
+    ByteView bytes;
+    std::optional<container::Frame> unchecked;
+    SecretBytes copy;  // Where the file's own bytes are encrypted or misaligned.
+  };
+  ByteView sized(std::size_t index, std::size_t size) const;
+
+  std::string name_;
+  std::vector<Chunk> chunks_;
+};
+
+// Reads one container from front to back. Every fault is bad input that names the file.
+class FileReader {
+ public:
+  explicit FileReader(Source source);
+
+  const Header& header() const { return header_; }
+  const std::string& name() const { return source_.name(); }
+  const Source& source() const { return source_; }
+
+  // Checks the kind, and that the file belongs to `setup`.
+  void expect(std::string_view kind, const Setup& setup) const;
+
+  bool is_protected() const { return !protection_.is_null(); }
+  // Does nothing to a file that is not protected. Without it, such a file's chunks are checked
+  // for damage but come back encrypted.
+  void unlock(Passphrase& passphrase);
+
+  // Nothing once the end marker, and the end of the file, have been seen. A view lasts until the
+  // next call.
+  std::optional<ByteReader> next_fields();
+  // The next chunk, which must be there.
+  ByteReader fields();
+  // Checks that no chunk is left.
+  void finish();
+  // All the chunks that are left, and finishes.
+  HeldChunks hold_chunks();
+
+  [[noreturn]] void damaged(std::string_view cause) const;
+
+ private:
+  ByteView take(std::size_t size);
+  container::Frame next_frame();
+  ByteView open_chunk(const container::Frame& frame);
+  void check_end(const container::Frame& frame);
+
+  Source source_;
+  Header header_;
+  std::string header_text_;
+  Json protection_;
+  std::optional<ChunkCipher> cipher_;
+  SecretBytes decrypted_;
+  std::uint32_t number_ = 0;
+  std::uint64_t chain_ = 0;
+  bool ended_ = false;
+};
+
+}  // namespace fetool

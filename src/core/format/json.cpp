@@ -1,0 +1,114 @@
+#include "core/format/json.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace fetool {
+namespace {
+
+constexpr int most_depth = 16;
+// Objects keep their order, which makes each new name cost a pass over the others.
+constexpr std::size_t most_fields = 1024;
+
+bool is_integer_within(const Json& value, std::int64_t least, std::int64_t most) {
+  const bool wraps = value.is_number_unsigned() && value.get<std::uint64_t>() > INT64_MAX;
+  return value.is_number_integer() && !wraps && value.get<std::int64_t>() >= least &&
+         value.get<std::int64_t>() <= most;
+}
+
+}  // namespace
+
+Json parse_json_object(std::string_view text) {
+  std::vector<std::set<std::string>> names;
+  const auto watch = [&](int depth, Json::parse_event_t event, const Json& value) {
+    if (depth > most_depth) {
+      throw bad_input("JSON is nested more than {} deep", most_depth);
+    }
+    if (event == Json::parse_event_t::object_start) {
+      names.emplace_back();
+    } else if (event == Json::parse_event_t::object_end) {
+      names.pop_back();
+    } else if (event == Json::parse_event_t::key) {
+      if (!names.back().insert(value.get<std::string>()).second) {
+        throw bad_input("the field {} is there twice", in_quotes(value.get<std::string>()));
+      }
+      if (names.back().size() > most_fields) {
+        throw bad_input("an object has more than {} fields", most_fields);
+      }
+    }
+    return true;
+  };
+  try {
+    Json object = Json::parse(text, watch);
+    if (!object.is_object()) {
+      throw bad_input("not a JSON object");
+    }
+    return object;
+  } catch (const Json::parse_error& error) {
+    const std::string_view before = text.substr(0, error.byte - 1);
+    throw bad_input("line {}, column {}: not valid JSON", std::ranges::count(before, '\n') + 1,
+                    before.size() - before.rfind('\n'));
+  } catch (const Json::out_of_range&) {
+    throw bad_input("a number is too large");
+  }
+}
+
+std::string json_line(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+const Json& any_field(const Json& object, std::string_view name) {
+  const auto found = object.find(name);
+  if (found == object.end()) {
+    throw bad_input("the field '{}' is missing", name);
+  }
+  return *found;
+}
+
+std::string text_field(const Json& object, std::string_view name) {
+  const Json& value = any_field(object, name);
+  if (!value.is_string()) {
+    throw bad_input("the field '{}' must be text", name);
+  }
+  return value.get<std::string>();
+}
+
+std::int64_t integer_field(const Json& object, std::string_view name, std::int64_t least,
+                           std::int64_t most) {
+  const Json& value = any_field(object, name);
+  if (!is_integer_within(value, least, most)) {
+    throw bad_input("the field '{}' must be a whole number from {} to {}", name, least, most);
+  }
+  return value.get<std::int64_t>();
+}
+
+double real_field(const Json& object, std::string_view name, double least, double most) {
+  const Json& value = any_field(object, name);
+  if (!value.is_number() || value.get<double>() < least || value.get<double>() > most) {
+    throw bad_input("the field '{}' must be a number from {} to {}", name, least, most);
+  }
+  return value.get<double>();
+}
+
+std::vector<std::uint32_t> words_field(const Json& object, std::string_view name) {
+  const Json& list = any_field(object, name);
+  const auto is_word = [](const Json& value) { return is_integer_within(value, 0, UINT32_MAX); };
+  if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_word)) {
+    throw bad_input("the field '{}' must be a list of whole numbers below 2^32", name);
+  }
+  return list.get<std::vector<std::uint32_t>>();
+}
+
+void refuse_unknown_fields(const Json& object, const std::vector<std::string>& known) {
+  for (const auto& field : object.items()) {
+    if (std::ranges::count(known, field.key()) == 0) {
+      throw bad_input("unknown field {}", in_quotes(field.key()))
+          .with_hint(suggest(field.key(), known));
+    }
+  }
+}
+
+}  // namespace fetool

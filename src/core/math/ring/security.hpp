@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+
+namespace fetool::ring {
+
+// Bits of work to break ring LWE with secret and error of width `sigma`, by the primal attack in
+// the core-SVP model (Alkim, Ducas, Poppelmann and Schwabe, 2016): one call to a sieve, at the
+// least block size that finds the error.
+struct CoreSvp {
+  double classical;
+  double quantum;
+};
+
+CoreSvp estimate_core_svp(std::size_t degree, double modulus_bits, double sigma);
+
+}  // namespace fetool::ring

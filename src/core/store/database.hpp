@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "core/base/memory.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace fetool::store {
+
+class Database;
+
+// One running query. Values are always bound, never pasted into SQL.
+class Query {
+ public:
+  // Moves to the next row; false when there is none.
+  bool next();
+
+  // Columns of the current row. A view lasts until next().
+  std::int64_t integer(int column) const;
+  ByteView bytes(int column) const;
+  std::string text(int column) const { return std::string(text_of(bytes(column))); }
+
+ private:
+  friend class Database;
+  Query(const Database& database, std::string_view sql);
+  void bind(int index, std::int64_t value);
+  void bind(int index, std::string_view text);
+  void bind(int index, ByteView bytes);
+
+  const Database* database_;
+  std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)> statement_;
+};
+
+// An SQLite file that several processes may use at once. A commit is on the disk when it returns,
+// and what it deleted has been overwritten. Damage is bad input; other faults are the system's.
+class Database {
+ public:
+  enum class IfMissing { fail, create };
+  // A new file has mode 0600.
+  Database(std::string path, IfMissing if_missing);
+
+  template <class... Values>
+  Query query(std::string_view sql, const Values&... values) const {
+    Query running(*this, sql);
+    [[maybe_unused]] int index = 0;
+    (running.bind(++index, values), ...);
+    return running;
+  }
+
+  // Returns the number of rows changed.
+  template <class... Values>
+  std::int64_t run(std::string_view sql, const Values&... values) const {
+    query(sql, values...).next();
+    return changes();
+  }
+
+  // Statements with no values, separated by semicolons.
+  void run_script(const char* sql) const;
+
+  const std::string& path() const { return path_; }
+
+ private:
+  friend class Query;
+  friend class Transaction;
+  std::int64_t changes() const;
+  void check(int status) const;
+
+  std::string path_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+};
+
+// Holds the write lock from the start, so what it reads stays true until it commits. Without a
+// commit it is rolled back.
+class Transaction {
+ public:
+  explicit Transaction(const Database& database);
+  Transaction(const Transaction&) = delete;
+  Transaction& operator=(const Transaction&) = delete;
+  ~Transaction();
+
+  void commit();
+
+ private:
+  const Database& database_;
+  bool open_ = true;
+};
+
+// Whether a file that starts with these bytes is an SQLite database.
+bool is_database(ByteView start);
+
+}  // namespace fetool::store

@@ -1,0 +1,54 @@
+#include "core/store/key_state.hpp"
+
+#include <filesystem>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace fetool::store {
+namespace {
+
+std::string state_path(const FileReader& key) {
+  const auto& path = key.source().path();
+  if (!path) {
+    throw usage_error("{}: a piped key has no KEY.state beside it", key.name())
+        .with_hint("name the key's file with -k");
+  }
+  // Every link to one key must lead to one state.
+  return (std::filesystem::is_symlink(*path) ? std::filesystem::canonical(*path).string() : *path) +
+         ".state";
+}
+
+}  // namespace
+
+KeyState::KeyState(const FileReader& key)
+    : database_(state_path(key), Database::IfMissing::create), setup_(key.header().setup.id) {}
+
+std::uint64_t KeyState::add_issued_keys(std::uint64_t count) {
+  Transaction transaction(database_);
+  database_.run(
+      "CREATE TABLE IF NOT EXISTS issued (setup TEXT PRIMARY KEY, keys INTEGER NOT NULL)");
+  Query total = database_.query(
+      "INSERT INTO issued VALUES (?1, ?2) ON CONFLICT DO UPDATE SET keys = keys + ?2 "
+      "RETURNING keys",
+      setup_, static_cast<std::int64_t>(count));
+  total.next();
+  const auto issued = static_cast<std::uint64_t>(total.integer(0));
+  total.next();
+  transaction.commit();
+  return issued;
+}
+
+void KeyState::claim_label(const std::string& label) {
+  Transaction transaction(database_);
+  database_.run(
+      "CREATE TABLE IF NOT EXISTS labels (setup TEXT, label TEXT, PRIMARY KEY (setup, label))");
+  if (database_.run("INSERT OR IGNORE INTO labels VALUES (?, ?)", setup_, label) == 0) {
+    throw refusal("{}: this key has already encrypted under the label {}", database_.path(),
+                  in_quotes(label))
+        .with_hint("two vectors under one label would reveal their difference; use a new label");
+  }
+  transaction.commit();
+}
+
+}  // namespace fetool::store

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "core/format/file_reader.hpp"
+#include "core/store/database.hpp"
+
+namespace fetool::store {
+
+// What must be remembered of a key file between commands, kept beside it in KEY.state.
+class KeyState {
+ public:
+  // A key that came through a pipe has nowhere to keep state, which is a usage error.
+  explicit KeyState(const FileReader& key);
+
+  // Adds to the count of function keys issued, and returns the new count.
+  std::uint64_t add_issued_keys(std::uint64_t count);
+
+  // Marks a label as used, durably. Refused by policy if it has been used before.
+  void claim_label(const std::string& label);
+
+ private:
+  Database database_;
+  std::string setup_;  // So that a new key under an old name starts afresh.
+};
+
+}  // namespace fetool::store

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "core/base/output_file.hpp"
+#include "core/format/file_reader.hpp"
+#include "core/format/file_writer.hpp"
+#include "core/workflows/common/request.hpp"
+#include "core/workflows/common/workflow.hpp"
+
+namespace fetool {
+
+// An input that has been opened far enough to tell a fetool file from a user's own.
+class Input {
+ public:
+  explicit Input(const std::string& path);
+
+  const std::string& name() const { return file_ ? file_->name() : data_->name(); }
+  // The kind in its header, or user_data.
+  std::string_view kind() const { return file_ ? file_->header().kind : user_data; }
+
+  // Each is bad input if the file is of another kind or setup.
+  Source& data();
+  FileReader& file(std::string_view kind, const Setup& setup);
+
+ private:
+  std::optional<Source> data_;
+  std::optional<FileReader> file_;
+};
+
+// The party whose key this is: the role of a party's folder, or else the key's kind.
+std::string party_of(const Header& key);
+
+// For steps that write a secret file.
+constexpr OptionSpec protect_option{"protect", "", "protect new secrets with a passphrase"};
+
+// One step being run, with its files open. The output is committed when the step returns; a step
+// that must do something afterwards commits it sooner.
+class Call {
+ public:
+  Call(const Request& typed, Console& user, const Workflow& chosen_workflow,
+       const Step& chosen_step, std::deque<FileReader> open_keys, std::deque<Input> open_inputs);
+
+  const Request& request;
+  const Options& options;
+  Console& console;
+  const Workflow& workflow;
+  const Step& step;
+  std::deque<FileReader> keys;  // Of the step's party, or of every party; all of one setup.
+  std::deque<Input> inputs;
+  Passphrase passphrase;
+  bool all_matched = true;
+
+  const Setup& setup() const { return keys.front().header().setup; }
+
+  // Reads the setup's parameters with `parse`, blaming the key for any fault in them.
+  template <class Parse>
+  auto params(Parse parse) const {
+    return at_place(keys.front().name(), [&] { return parse(setup().params); });
+  }
+
+  // Unlocked. It is a usage error if there are several.
+  FileReader& key();
+  FileReader& key_of(std::string_view party);
+  Input& only_input();
+  // An option that names a fetool file of this setup.
+  FileReader open_option(std::string_view option, std::string_view kind) const;
+
+  OutputFile& output() { return *output_; }
+  // Starts the file that the step makes, protected if the user asked for that.
+  FileWriter start_output(Json details = Json::object());
+  void open_output(OutputPolicy policy);
+  void commit_output();
+
+ private:
+  std::optional<OutputFile> output_;
+};
+
+}  // namespace fetool

@@ -1,0 +1,122 @@
+#include "core/workflows/common/setup_folder.hpp"
+
+#include <algorithm>
+#include <csignal>
+
+#include "core/base/output_file.hpp"
+
+namespace fetool {
+namespace {
+
+namespace fs = std::filesystem;
+
+fs::path without_trailing_slash(const std::string& path) {
+  const std::size_t last = path.find_last_not_of('/');
+  return last == std::string::npos ? path : path.substr(0, last + 1);
+}
+
+// The draft must be on the target's file system, which may be mounted at the target itself.
+fs::path home_for_draft(const fs::path& target) {
+  if (fs::is_directory(target)) {
+    return target;
+  }
+  if (target.empty() || target == "-" || fs::exists(fs::symlink_status(target))) {
+    throw usage_error("'{}' is not a folder", target.string());
+  }
+  fs::create_directories(folder_of(target));
+  return folder_of(target);
+}
+
+// Keeps Ctrl-C from landing between two renames.
+class SignalsHeld {
+ public:
+  SignalsHeld() {
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before_);
+  }
+  SignalsHeld(const SignalsHeld&) = delete;
+  SignalsHeld& operator=(const SignalsHeld&) = delete;
+  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
+
+ private:
+  sigset_t before_{};
+};
+
+// All the renames, or none.
+void rename_all(const std::vector<std::pair<fs::path, fs::path>>& moves) {
+  const SignalsHeld held;
+  for (std::size_t done = 0; done < moves.size(); ++done) {
+    if (rename(moves[done].first.c_str(), moves[done].second.c_str()) != 0) {
+      const Error error = system_failure(moves[done].second.string(), "create");
+      while (done-- > 0) {
+        rename(moves[done].second.c_str(), moves[done].first.c_str());
+      }
+      throw Error(error);
+    }
+  }
+}
+
+}  // namespace
+
+SetupFolder::SetupFolder(const std::string& target, const Workflow& workflow, Setup setup,
+                         Passphrase* passphrase)
+    : target_(without_trailing_slash(target)),
+      workflow_(workflow),
+      setup_(std::move(setup)),
+      passphrase_(passphrase),
+      draft_(home_for_draft(target_)) {
+  std::error_code failure;
+  if (fs::create_directory(draft(), failure); failure) {
+    throw Error(Failure::system, fmt::format("{}: cannot create: {}", target, failure.message()));
+  }
+}
+
+void SetupFolder::write(const std::string& name, std::string_view kind, Json details,
+                        const std::function<void(FileWriter&)>& write_chunks) {
+  const bool secret = workflow_.find_kind(kind)->secret;
+  files_.push_back(target_ / name);
+  at_place(files_.back(), [&] {
+    make_private_folder(folder_of(draft() / name));
+    OutputFile file(draft() / name, {.secret = secret});
+    FileWriter writer(file, {std::string(kind), setup_, std::move(details)},
+                      secret ? passphrase_ : nullptr, target_);
+    write_chunks(writer);
+    writer.finish();
+    file.commit();
+  });
+}
+
+void SetupFolder::commit(std::vector<fs::path> outdated, bool force) {
+  sync_folder(draft());
+  if (folder_of(draft()) != target_) {
+    rename_all({{draft(), target_}});
+    sync_folder(folder_of(target_));
+    return;
+  }
+  std::vector<std::pair<fs::path, fs::path>> moves;
+  for (const auto& entry : fs::directory_iterator(draft())) {
+    const fs::path place = target_ / entry.path().filename();
+    moves.emplace_back(entry.path(), place);
+    const auto is_place = [&](const fs::path& old) { return old.filename() == place.filename(); };
+    if (fs::exists(fs::symlink_status(place)) && std::ranges::none_of(outdated, is_place)) {
+      // --force replaces keys. A folder that is not a party's is somebody's own work.
+      if (fs::is_directory(fs::symlink_status(place)) && !fs::is_empty(place)) {
+        throw usage_error("{}: is in the way, and is not fetool's", place.string());
+      }
+      outdated.push_back(place);
+    }
+  }
+  if (!outdated.empty() && !force) {
+    throw already_exists(outdated.front());
+  }
+  const ScratchName bin(target_);
+  make_private_folder(bin.path());
+  for (const fs::path& old : outdated) {
+    moves.emplace(moves.begin(), old, bin.path() / old.filename());
+  }
+  rename_all(moves);
+  sync_folder(target_);
+}
+
+}  // namespace fetool

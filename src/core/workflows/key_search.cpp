@@ -1,0 +1,118 @@
+#include "core/workflows/key_search.hpp"
+
+#include <algorithm>
+
+#include "core/store/database.hpp"
+#include "core/workflows/common/call.hpp"
+#include "core/workflows/registry.hpp"
+
+namespace fetool {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view party_key_name = "party.key";
+
+// False also where the user may not look, as in another party's folder.
+bool is_file(const fs::path& path) {
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+std::vector<fs::path> sorted_entries(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  for (const auto& entry : fs::directory_iterator(folder)) {
+    if (!entry.path().filename().string().starts_with('.')) {
+      entries.push_back(entry.path());
+    }
+  }
+  std::ranges::sort(entries);
+  return entries;
+}
+
+void search_folder(const fs::path& folder, FoundKeys& found) {
+  if (is_file(folder / party_key_name)) {
+    found.keys.emplace_back(Source::open(folder / party_key_name));
+    return;
+  }
+  for (const fs::path& entry : sorted_entries(folder)) {
+    try {
+      if (entry.extension() == ".key" && is_file(entry)) {
+        found.keys.emplace_back(Source::open(entry));
+      } else if (is_file(entry / party_key_name)) {
+        // Devices that were added later have other names, and act only when -k names them.
+        FileReader key(Source::open(entry / party_key_name));
+        if (entry.filename() == party_of(key.header())) {
+          found.keys.push_back(std::move(key));
+          found.whole_folder = true;
+        }
+      }
+    } catch (const Error&) {
+      found.unreadable = std::current_exception();
+    }
+  }
+}
+
+// What the file is for; nothing if it is not fetool's. One that cannot be read might be any key.
+std::optional<FileKind::Use> use_of(const fs::path& path) {
+  Source source = Source::open(path);
+  if (!is_container(source)) {
+    return std::nullopt;
+  }
+  try {
+    const FileReader file(std::move(source));
+    return workflow_of(file.header(), file.name()).find_kind(file.header().kind)->use;
+  } catch (const Error&) {
+    return FileKind::issued_key;
+  }
+}
+
+bool holds_only_tokens(const fs::path& folder) {
+  return folder.filename() == "tokens" && fs::is_directory(folder) &&
+         std::ranges::all_of(sorted_entries(folder),
+                             [](const fs::path& entry) { return entry.extension() == ".token"; });
+}
+
+}  // namespace
+
+FoundKeys find_keys(const std::vector<std::string>& paths) {
+  FoundKeys found;
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    if (path != "-" && fs::is_directory(path, ignored)) {
+      search_folder(path, found);
+    } else {
+      found.keys.emplace_back(Source::open(path));
+    }
+  }
+  return found;
+}
+
+std::vector<fs::path> earlier_setup(const fs::path& folder) {
+  std::vector<fs::path> entries;
+  if (!fs::is_directory(folder)) {
+    return entries;
+  }
+  for (const fs::path& entry : sorted_entries(folder)) {
+    const bool is_party = is_file(entry / party_key_name);
+    const bool is_key =
+        entry.extension() == ".key" && is_file(entry) && use_of(entry) == FileKind::setup_key;
+    if (is_party || is_key || holds_only_tokens(entry)) {
+      entries.push_back(entry);
+    }
+    if (is_key && is_file(entry.string() + ".state")) {
+      entries.emplace_back(entry.string() + ".state");
+    }
+  }
+  return entries;
+}
+
+bool is_irreplaceable(const std::string& path) {
+  if (path == "-" || path == "/dev/stdout" || !is_file(path)) {
+    return false;
+  }
+  return use_of(path).value_or(FileKind::message) != FileKind::message ||
+         store::is_database(Source::open(path).peek(16));
+}
+
+}  // namespace fetool

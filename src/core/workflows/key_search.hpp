@@ -1,0 +1,29 @@
+#pragma once
+
+#include <deque>
+#include <exception>
+#include <filesystem>
+
+#include "core/format/file_reader.hpp"
+
+namespace fetool {
+
+// The keys that -k leads to, opened as far as their headers.
+struct FoundKeys {
+  std::deque<FileReader> keys;
+  bool whole_folder = false;  // They include the keys of party folders inside the one named.
+  // A folder may hold keys that no step needs, so one that cannot be read matters only when no
+  // other will do.
+  std::exception_ptr unreadable;
+};
+
+// Each path is a key file, a party's folder, or a whole folder that setup wrote.
+FoundKeys find_keys(const std::vector<std::string>& paths);
+
+// The entries of `folder` that belong to an earlier setup: its keys, their state, and its parties.
+std::vector<std::filesystem::path> earlier_setup(const std::filesystem::path& folder);
+
+// Whether overwriting `path` would destroy a key, a token or a party's state.
+bool is_irreplaceable(const std::string& path);
+
+}  // namespace fetool

@@ -1,0 +1,44 @@
+#include "core/workflows/registry.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/workflows/rlwe/workflow.hpp"
+
+namespace fetool {
+
+const std::vector<Workflow>& all_workflows() {
+  static const std::vector<Workflow> workflows{
+      rlwe::workflow(),
+  };
+  return workflows;
+}
+
+const Workflow* find_workflow(std::string_view name) {
+  const auto found = std::ranges::find(all_workflows(), name, &Workflow::name);
+  return found == all_workflows().end() ? nullptr : &*found;
+}
+
+const Workflow& workflow_named(const std::string& name) {
+  if (const Workflow* workflow = find_workflow(name)) {
+    return *workflow;
+  }
+  std::vector<std::string> names;
+  for (const Workflow& workflow : all_workflows()) {
+    names.emplace_back(workflow.name);
+  }
+  throw usage_error("no scheme is called {}", in_quotes(name)).with_hint(suggest(name, names));
+}
+
+const Workflow& workflow_of(const Header& header, const std::string& file) {
+  const Workflow* workflow = find_workflow(header.setup.scheme);
+  if (workflow == nullptr || workflow->find_kind(header.kind) == nullptr) {
+    throw bad_input("{}: this fetool knows no {} of the scheme {}", file, in_quotes(header.kind),
+                    in_quotes(header.setup.scheme))
+        .with_hint("it may need a newer fetool");
+  }
+  return *workflow;
+}
+
+}  // namespace fetool

@@ -1,0 +1,84 @@
+#include "core/workflows/common/bench.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/random/system.hpp"
+#include "core/schemes/rlwe/serial.hpp"
+#include "core/workflows/rlwe/settings.hpp"
+
+namespace fetool::rlwe {
+namespace {
+
+Buffer<std::int32_t> random_values(std::size_t count, std::int64_t bound) {
+  Buffer<std::uint32_t> words(count);
+  random::Stream(random::fresh_seed(), 0, 0)
+      .fill_below(words, static_cast<std::uint32_t>(2 * bound + 1));
+  Buffer<std::int32_t> values(count);
+  std::ranges::transform(words, values.begin(), [&](std::int64_t word) { return word - bound; });
+  return values;
+}
+
+void bench_kernels(const Scheme& scheme, Bench& bench) {
+  Buffer<std::uint32_t> limb(scheme.ring.degree(), 1);
+  bench.time(
+      "1000 forward NTTs, one thread", 0, [] {},
+      [&] {
+        for (int i = 0; i < 1000; ++i) {
+          scheme.ring[0].forward(limb);
+        }
+      });
+  for (std::size_t i = 0; i < 1000 * bench.measurements().back().runs; ++i) {
+    scheme.ring[0].inverse(limb);
+  }
+  Bench::require_correct(std::ranges::all_of(limb, [](auto v) { return v == 1; }), "the NTT");
+
+  Buffer<std::int64_t> samples(4000);
+  random::Stream stream(random::fresh_seed(), 0, 0);
+  bench.time(
+      "a million key samples, one thread", 0, [] {},
+      [&] {
+        for (int i = 0; i < 250; ++i) {
+          scheme.key_noise.sample(stream, samples);
+        }
+      });
+  const double variance = std::transform_reduce(samples.begin(), samples.end(), samples.begin(),
+                                                0.0, std::plus<>(), std::multiplies<double>()) /
+                          static_cast<double>(samples.size());
+  const double ratio = variance / (scheme.parameters.sigma1 * scheme.parameters.sigma1);
+  Bench::require_correct(ratio > 0.8 && ratio < 1.2, "the sampler");
+}
+
+}  // namespace
+
+void bench(const Options& options, Bench& bench) {
+  const Scheme scheme(settings_from_json(plan(options)).parameters);
+  const Parameters& p = scheme.parameters;
+  bench.settings = fmt::format("length {}, bounds {} and {}, degree {}", p.length, p.bound_x,
+                               p.bound_y, p.degree);
+  bench_kernels(scheme, bench);
+
+  const KeyPair keys = bench.measure("setup", 4 * p.length * (scheme.ring.words() + p.degree),
+                                     [&] { return generate_keys(scheme, random::fresh_seed()); });
+  const auto y = random_values(p.length, p.bound_y);
+  const auto function_keys = bench.measure("keygen", 4 * p.length + function_secret_size(p), [&] {
+    return derive_function_keys(scheme, keys.master_key, y);
+  });
+  for (const std::size_t count : {std::size_t{1}, p.degree}) {
+    const std::string size = count == 1 ? "one vector" : fmt::format("{} vectors", count);
+    const auto x = random_values(count * p.length, p.bound_x);
+    const Ciphertext ciphertext = bench.measure("encrypt " + size, ciphertext_size(p, count), [&] {
+      return encrypt(scheme, keys.public_key, x, random::fresh_seed());
+    });
+    const auto products = bench.measure("decrypt " + size, 0,
+                                        [&] { return decrypt(scheme, ciphertext, function_keys); });
+    for (std::size_t j = 0; j < count; ++j) {
+      const std::int64_t expected =
+          std::transform_reduce(y.begin(), y.end(), &x[j * p.length], std::int64_t{0},
+                                std::plus<>(), std::multiplies<std::int64_t>());
+      Bench::require_correct(products[j] == expected, "decrypt");
+    }
+  }
+}
+
+}  // namespace fetool::rlwe

@@ -1,0 +1,143 @@
+#include "core/workflows/rlwe/workflow.hpp"
+
+#include "core/base/progress.hpp"
+#include "core/random/system.hpp"
+#include "core/schemes/rlwe/serial.hpp"
+#include "core/workflows/common/presets.hpp"
+#include "core/workflows/common/results.hpp"
+#include "core/workflows/common/setup_folder.hpp"
+#include "core/workflows/rlwe/settings.hpp"
+
+namespace fetool::rlwe {
+namespace {
+
+// Their sums stay in the cache while the master key passes through it once.
+constexpr std::size_t keys_per_pass = 16;
+
+// Hands the rows of the inputs to `take`, up to `most_rows` at a time.
+template <class Take>
+std::uint64_t in_batches(Call& call, std::size_t length, const input::IntegerRange& range,
+                         std::size_t most_rows, Take take) {
+  SecretBuffer<std::int32_t> batch;
+  const std::uint64_t rows = for_each_row(call, length, range, [&](auto row) {
+    batch.insert(batch.end(), row.begin(), row.end());
+    if (batch.size() == most_rows * length) {
+      take(batch);
+      batch.clear();
+    }
+  });
+  if (!batch.empty()) {
+    take(batch);
+  }
+  return rows;
+}
+
+void create(SetupFolder& folder) {
+  const Scheme scheme(settings_from_json(folder.setup().params).parameters);
+  const KeyPair keys = generate_keys(scheme, random::fresh_seed());
+  folder.write("public.key", "public-key", Json::object(),
+               [&](FileWriter& out) { write_public_key(out, scheme, keys.public_key); });
+  folder.write("master.key", "master-key", Json::object(),
+               [&](FileWriter& out) { write_master_key(out, scheme, keys.master_key); });
+}
+
+void encrypt_rows(Call& call) {
+  const Settings settings = call.params(settings_from_json);
+  const Scheme scheme(settings.parameters);
+  const PublicKey key = read_public_key(call.key(), scheme);
+  FileWriter out = call.start_output();
+  in_batches(call, settings.task.length, settings.task.x, scheme.ring.degree(), [&](auto& batch) {
+    ByteWriter chunk;
+    write_ciphertext(chunk, scheme, encrypt(scheme, key, batch, random::fresh_seed()));
+    out.chunk(chunk.view());
+  });
+  out.finish();
+}
+
+void issue_keys(Call& call) {
+  const Settings settings = call.params(settings_from_json);
+  const Scheme scheme(settings.parameters);
+  const MasterKey master = read_master_key(call.key(), scheme);
+  FileWriter out = call.start_output();
+  Progress progress("making function keys", 0);
+  const std::uint64_t count =
+      in_batches(call, settings.task.length, settings.task.y, keys_per_pass, [&](auto& batch) {
+        for (const FunctionKey& key : derive_function_keys(scheme, master, batch)) {
+          ByteWriter chunk;
+          write_function_secret(chunk.raw(bytes_of(key.weights)), scheme.parameters, key);
+          out.chunk(chunk.view());
+          progress.advance();
+        }
+      });
+  out.finish();
+  count_issued_keys(call, count, settings.task.length);
+}
+
+// Every weight vector of every key file, in order.
+std::vector<FunctionKey> read_function_keys(Call& call, const Parameters& parameters) {
+  std::vector<FunctionKey> keys;
+  for (FileReader& file : call.keys) {
+    file.unlock(call.passphrase);
+    for (std::optional<ByteReader> in = file.fields(); in; in = file.next_fields()) {
+      FunctionKey& key = keys.emplace_back();
+      key.weights.resize(parameters.length);
+      in->fill(key.weights);
+      at_place(file.name() + ": damaged", [&] { check_within(key.weights, parameters.bound_y); });
+      key.secret = read_function_secret(*in, parameters);
+      in->expect_end();
+    }
+  }
+  return keys;
+}
+
+void decrypt_rows(Call& call) {
+  const Settings settings = call.params(settings_from_json);
+  const Scheme scheme(settings.parameters);
+  const std::vector<FunctionKey> keys = read_function_keys(call, settings.parameters);
+  std::vector<std::string> numbers(keys.size());
+  std::uint64_t row = 0;
+  Progress progress("decrypting", 0);
+  for (Input& input : call.inputs) {
+    FileReader& file = input.file("ciphertext", call.setup());
+    for (std::optional<ByteReader> in = file.fields(); in; in = file.next_fields()) {
+      const Ciphertext ciphertext = read_ciphertext(*in, scheme);
+      in->expect_end();
+      const auto products =
+          at_place(file.name(), [&] { return decrypt(scheme, ciphertext, keys); });
+      for (std::size_t j = 0; j < ciphertext.count; ++j) {
+        for (std::size_t k = 0; k < keys.size(); ++k) {
+          numbers[k] = settings.task.format(std::to_string(products[k * ciphertext.count + j]));
+        }
+        write_numbers(call, row++, numbers);
+      }
+      progress.advance(ciphertext.count);
+    }
+  }
+}
+
+}  // namespace
+
+Workflow workflow() {
+  const OptionSpecs& reading = input::reading_options();
+  return {
+      .name = "rlwe",
+      .summary = "inner products of encrypted vectors, from ring LWE",
+      .example = "--length 3 --bound-x 100 --bound-y 10",
+      .setup_options = OptionSpecs{params_option} + IntegerTask::options(),
+      .plan = plan,
+      .describe = describe,
+      .create = create,
+      .kinds = {{"public-key", FileKind::setup_key, false, "anyone"},
+                {"master-key", FileKind::setup_key, true, "the key authority alone"},
+                {"function-key", FileKind::issued_key, true,
+                 "whoever may learn its weights and their inner products"},
+                {"ciphertext", FileKind::message, false, "anyone"}},
+      .steps = {{"public-key", "encrypt", user_data, "ciphertext", reading, encrypt_rows},
+                {"master-key", "keygen", user_data, "function-key",
+                 reading + OptionSpecs{protect_option}, issue_keys},
+                {"function-key", "decrypt", "ciphertext", results, {}, decrypt_rows}},
+      .bench = bench,
+  };
+}
+
+}  // namespace fetool::rlwe
