@@ -41,7 +41,7 @@ std::vector<std::string> write_setup(const Request& request, Console& console,
   SetupFolder folder(*request.output, workflow, setup, protect ? &passphrase : nullptr);
   workflow.create(folder);
   folder.commit(outdated, request.force);
-  return folder.files();
+  return folder.entries();
 }
 
 int run_setup(const Request& request, Console& console) {
@@ -69,7 +69,7 @@ int run_setup(const Request& request, Console& console) {
     report.update({{"setup", setup.id}, {"files", files}});
     console.note(fmt::format("wrote {} ({} bits of security)", join(files, ", "),
                              plain_text(description.facts.at("security_bits"))));
-    if (workflow.find_kind("party-key") != nullptr) {
+    if (!workflow.roles.empty()) {
       console.warn(fmt::format(
           "the whole folder {} holds every party's secrets, so it is as sensitive as the "
           "templates; keep it whole only for trials and CI",

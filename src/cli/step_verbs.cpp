@@ -1,6 +1,9 @@
 #include "cli/verb.hpp"
 #include "core/workflows/dispatch.hpp"
 
+#define NEW_SITE "fetool setup iris --layout daugman -o site"
+#define ENROL_ALICE NEW_SITE "\nfetool enroll -k site --id alice examples/alice.json"
+
 namespace fetool::cli {
 namespace {
 
@@ -28,6 +31,31 @@ std::vector<Verb> step_verbs() {
                 "fetool setup rlwe --length 4 --bound-x 100 --bound-y 10 -o keys\n"
                 "echo 4,5,6,7 | fetool keygen -k keys -o y.key\n"
                 "echo 1,-2,3,0 | fetool encrypt -k keys | fetool decrypt -k y.key"),
+      step_verb("enroll", "add people to a gallery", "-k SITE (--id ID | --ids FILE) [FILE...]",
+                ENROL_ALICE),
+      step_verb("match", "decide whether live templates match; exit status 1 if any does not",
+                "-k SITE [--id ID] [FILE...]",
+                ENROL_ALICE "\nfetool match -k site --id alice examples/alice-again.json"),
+      step_verb("challenge", "start a login, as the server", "-k SITE/server --id ID [-o FILE]",
+                ENROL_ALICE "\nfetool challenge -k site/server --id alice -o c.msg"),
+      step_verb("gallery list", "print the enrolled ids", "-k SITE",
+                ENROL_ALICE "\nfetool gallery list -k site"),
+      step_verb("gallery remove", "erase people from the gallery", "-k SITE ID...",
+                ENROL_ALICE "\nfetool gallery remove -k site alice"),
+      step_verb("gallery check", "check every record for damage", "-k SITE",
+                ENROL_ALICE "\nfetool gallery check -k site"),
+      step_verb("gallery unlock", "forget the failed attempts that lock people out",
+                "-k SITE ID...", ENROL_ALICE "\nfetool gallery unlock -k site alice"),
+      step_verb("gallery rekey", "move the gallery to new keys, where the protocol can", "-k SITE",
+                ENROL_ALICE "\n# An iris enrolment gets new keys by being made again:\n"
+                            "fetool enroll -k site --id alice --replace examples/alice.json"),
+      step_verb("device add", "make a capture device's folder, or accept one made elsewhere",
+                "-k SITE (NAME [-o FOLDER] | --identity FILE)",
+                NEW_SITE "\nfetool device add -k site/server door-2 -o door-2"),
+      step_verb("device list", "print the devices that a party knows", "-k SITE",
+                NEW_SITE "\nfetool device list -k site/server"),
+      step_verb("device revoke", "refuse all further messages from devices", "-k SITE NAME...",
+                NEW_SITE "\nfetool device revoke -k site/server client"),
   };
 }
 

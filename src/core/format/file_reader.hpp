@@ -1,7 +1,7 @@
 #pragma once
 
+#include <deque>
 #include <optional>
-#include <vector>
 
 #include "core/base/bytes.hpp"
 #include "core/base/source.hpp"
@@ -19,7 +19,11 @@ bool is_container(Source& source);
 class HeldChunks {
  public:
   std::size_t size() const { return chunks_.size(); }
+  const std::string& name() const { return name_; }
+  void drop_first() { chunks_.pop_front(); }
+  void drop_last() { chunks_.pop_back(); }
   ByteView operator[](std::size_t index) const;
+  ByteReader fields(std::size_t index) const { return {(*this)[index], name_}; }
 
   // A chunk as exactly `count` numbers, in place.
   template <class Number>
@@ -37,7 +41,7 @@ class HeldChunks {
   ByteView sized(std::size_t index, std::size_t size) const;
 
   std::string name_;
-  std::vector<Chunk> chunks_;
+  std::deque<Chunk> chunks_;
 };
 
 // Reads one container from front to back. Every fault is bad input that names the file.
@@ -47,6 +51,7 @@ class FileReader {
 
   const Header& header() const { return header_; }
   const std::string& name() const { return source_.name(); }
+  const std::string& header_text() const { return header_text_; }
   const Source& source() const { return source_; }
 
   // Checks the kind, and that the file belongs to `setup`.

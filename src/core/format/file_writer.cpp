@@ -11,15 +11,15 @@ FileWriter::FileWriter(Sink& sink, const Header& header, Passphrase* passphrase,
   if (passphrase != nullptr) {
     object["protection"] = passphrase->new_protection(name);
   }
-  const std::string text = json_line(object);
+  header_text_ = json_line(object);
   ByteWriter start;
   start.raw(bytes_of(container::magic)).number(container::version);
   sink_.write(start.view());
   position_ = start.view().size();
-  chunk(bytes_of(text));
+  write_chunk(bytes_of(header_text_), false);
   if (passphrase != nullptr) {
     const Json& protection = object["protection"];
-    cipher_.emplace(passphrase->key_for(protection, name), protection, bytes_of(text));
+    cipher_.emplace(passphrase->key_for(protection, name), protection, bytes_of(header_text_));
   }
 }
 

@@ -8,20 +8,29 @@
 
 namespace fetool {
 
+class ChunkWriter {
+ public:
+  virtual ~ChunkWriter() = default;
+  virtual void chunk(ByteView bytes) = 0;
+};
+
 // Writes one container: a header, any number of chunks, and on finish() the end marker.
-class FileWriter {
+class FileWriter final : public ChunkWriter {
  public:
   // With a passphrase the chunks are encrypted; `name` is for its prompt.
   FileWriter(Sink& sink, const Header& header, Passphrase* passphrase = nullptr,
              const std::string& name = "the new key");
 
-  void chunk(ByteView bytes) { write_chunk(bytes, false); }
+  void chunk(ByteView bytes) override { write_chunk(bytes, false); }
   void finish();
+
+  const std::string& header_text() const { return header_text_; }
 
  private:
   void write_chunk(ByteView bytes, bool last);
 
   Sink& sink_;
+  std::string header_text_;
   std::optional<ChunkCipher> cipher_;
   std::uint64_t position_ = 0;
   std::uint32_t number_ = 0;

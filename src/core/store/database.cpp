@@ -45,7 +45,7 @@ Database::Database(std::string path, IfMissing if_missing)
   // removal too, which is the moment of commit.
   run_script(
       "PRAGMA synchronous = EXTRA; PRAGMA secure_delete = ON; PRAGMA trusted_schema = OFF;"
-      "PRAGMA temp_store = MEMORY");
+      "PRAGMA temp_store = MEMORY; PRAGMA foreign_keys = ON");
 
   Query marks = query("SELECT * FROM pragma_application_id, pragma_user_version");
   marks.next();
@@ -82,6 +82,13 @@ void Database::check(int status) const {
 
 void Database::run_script(const char* sql) const {
   check(sqlite3_exec(handle_.get(), sql, nullptr, nullptr, nullptr));
+}
+
+void Database::check_integrity() const {
+  Query finding = query("PRAGMA integrity_check(1)");
+  if (finding.next() && finding.text(0) != "ok") {
+    throw bad_input("{}: damaged: {}", path_, finding.text(0));
+  }
 }
 
 std::int64_t Database::changes() const {
@@ -133,8 +140,8 @@ Transaction::Transaction(const Database& database) : database_(database) {
   database_.run_script("BEGIN IMMEDIATE");
 }
 
-Transaction::~Transaction() {
-  if (open_) {
+void Transaction::roll_back() noexcept {
+  if (std::exchange(open_, false)) {
     // If even this fails, the journal rolls the file back when it is next opened.
     sqlite3_exec(database_.handle_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
   }

@@ -62,6 +62,9 @@ class Database {
   // Statements with no values, separated by semicolons.
   void run_script(const char* sql) const;
 
+  // Reads every page and index.
+  void check_integrity() const;
+
   const std::string& path() const { return path_; }
 
  private:
@@ -81,9 +84,10 @@ class Transaction {
   explicit Transaction(const Database& database);
   Transaction(const Transaction&) = delete;
   Transaction& operator=(const Transaction&) = delete;
-  ~Transaction();
+  ~Transaction() { roll_back(); }
 
   void commit();
+  void roll_back() noexcept;
 
  private:
   const Database& database_;

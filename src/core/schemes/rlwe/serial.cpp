@@ -1,7 +1,5 @@
 #include "core/schemes/rlwe/serial.hpp"
 
-#include <memory>
-
 #include "core/base/error.hpp"
 #include "core/math/ring/packing.hpp"
 
@@ -17,12 +15,10 @@ bool has_narrow_secret(const Parameters& p) {
   return largest_function_secret(p) <= INT32_MAX;
 }
 
-std::shared_ptr<HeldChunks> hold_exactly(FileReader& in, std::size_t count) {
-  auto chunks = std::make_shared<HeldChunks>(in.hold_chunks());
-  if (chunks->size() != count) {
-    in.damaged("it has the wrong number of rows");
+void expect_chunks(const HeldChunks& chunks, std::size_t count) {
+  if (chunks.size() != count) {
+    throw bad_input("{}: damaged: it has the wrong number of rows", chunks.name());
   }
-  return chunks;
 }
 
 }  // namespace
@@ -83,11 +79,12 @@ std::uint64_t ciphertext_size(const Parameters& p, std::size_t count) {
   return size;
 }
 
-void write_function_secret(ByteWriter& out, const Parameters& parameters, const FunctionKey& key) {
+void write_function_secret(ByteWriter& out, const Parameters& parameters,
+                           std::span<const std::int64_t> secret) {
   if (has_narrow_secret(parameters)) {
-    out.raw(bytes_of(SecretBuffer<std::int32_t>(key.secret.begin(), key.secret.end())));
+    out.raw(bytes_of(SecretBuffer<std::int32_t>(secret.begin(), secret.end())));
   } else {
-    out.raw(bytes_of(key.secret));
+    out.raw(bytes_of(secret));
   }
 }
 
@@ -114,23 +111,23 @@ std::uint64_t function_secret_size(const Parameters& parameters) {
   return parameters.degree * (has_narrow_secret(parameters) ? 4 : 8);
 }
 
-void write_public_key(FileWriter& out, const Scheme& scheme, const PublicKey& key) {
+void write_public_key(ChunkWriter& out, const Scheme& scheme, const PublicKey& key) {
   out.chunk(key.a_seed);
   for (std::size_t row = 0; row < scheme.parameters.length; ++row) {
     out.chunk(bytes_of(key.row(row, 0)));
   }
 }
 
-PublicKey read_public_key(FileReader& in, const Scheme& scheme) {
+PublicKey read_public_key(const HeldChunks& chunks, std::size_t first, const Scheme& scheme) {
+  expect_chunks(chunks, first + 1 + scheme.parameters.length);
   PublicKey key;
-  ByteReader seed = in.fields();
+  ByteReader seed = chunks.fields(first);
   seed.fill(key.a_seed);
   seed.expect_end();
-  key.row = [&in, &scheme, chunks = hold_exactly(in, scheme.parameters.length)](std::size_t row,
-                                                                                std::size_t) {
-    const auto residues = chunks->numbers<std::uint32_t>(row, scheme.ring.words());
+  key.row = [&chunks, &scheme, first](std::size_t row, std::size_t) {
+    const auto residues = chunks.numbers<std::uint32_t>(first + 1 + row, scheme.ring.words());
     if (!scheme.ring.holds(residues)) {
-      in.damaged("a residue is out of range");
+      throw bad_input("{}: damaged: a residue is out of range", chunks.name());
     }
     return residues;
   };
@@ -141,18 +138,18 @@ std::uint64_t public_key_file_size(const Header& header, const Parameters& p) {
   return predict_file_size(header, {{sizeof(Seed)}, {4 * p.degree * p.primes.size(), p.length}});
 }
 
-void write_master_key(FileWriter& out, const Scheme& scheme, const MasterKey& key) {
+void write_master_key(ChunkWriter& out, const Scheme& scheme, const MasterKey& key) {
   for (std::size_t block = 0; block < block_count(scheme.parameters); ++block) {
     out.chunk(bytes_of(key.block(block, 0)));
   }
 }
 
-MasterKey read_master_key(FileReader& in, const Scheme& scheme) {
-  const Parameters& p = scheme.parameters;
-  return {[&in, &scheme, &p, chunks = hold_exactly(in, block_count(p))](std::size_t block,
-                                                                        std::size_t) {
-    const auto secrets = chunks->numbers<std::int32_t>(block, rows_in_block(p, block) * p.degree);
-    at_place(in.name() + ": damaged",
+MasterKey read_master_key(const HeldChunks& chunks, const Scheme& scheme) {
+  expect_chunks(chunks, block_count(scheme.parameters));
+  return {[&chunks, &scheme](std::size_t block, std::size_t) {
+    const Parameters& p = scheme.parameters;
+    const auto secrets = chunks.numbers<std::int32_t>(block, rows_in_block(p, block) * p.degree);
+    at_place(chunks.name() + ": damaged",
              [&] { check_within(secrets, scheme.key_noise.largest_sample()); });
     return secrets;
   }};

@@ -17,18 +17,19 @@ Ciphertext read_ciphertext(ByteReader& in, const Scheme& scheme);
 std::uint64_t ciphertext_size(const Parameters& parameters, std::size_t count);
 
 // The secret alone, for a holder who knows the weights.
-void write_function_secret(ByteWriter& out, const Parameters& parameters, const FunctionKey& key);
+void write_function_secret(ByteWriter& out, const Parameters& parameters,
+                           std::span<const std::int64_t> secret);
 SecretBuffer<std::int64_t> read_function_secret(ByteReader& in, const Parameters& parameters);
 std::uint64_t function_secret_size(const Parameters& parameters);
 
-// These two take up all the chunks that are left. A key that is read stays in its file, and lasts
-// as long as the reader and the scheme.
-void write_public_key(FileWriter& out, const Scheme& scheme, const PublicKey& key);
-PublicKey read_public_key(FileReader& in, const Scheme& scheme);
+// A key that is read stays in its chunks, and lasts as long as they and the scheme do. A public
+// key is the seed of a, then a chunk for each row.
+void write_public_key(ChunkWriter& out, const Scheme& scheme, const PublicKey& key);
+PublicKey read_public_key(const HeldChunks& chunks, std::size_t first, const Scheme& scheme);
 std::uint64_t public_key_file_size(const Header& header, const Parameters& parameters);
 
-void write_master_key(FileWriter& out, const Scheme& scheme, const MasterKey& key);
-MasterKey read_master_key(FileReader& in, const Scheme& scheme);
+void write_master_key(ChunkWriter& out, const Scheme& scheme, const MasterKey& key);
+MasterKey read_master_key(const HeldChunks& chunks, const Scheme& scheme);
 std::uint64_t master_key_file_size(const Header& header, const Parameters& parameters);
 
 }  // namespace fetool::rlwe

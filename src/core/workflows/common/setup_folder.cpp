@@ -1,9 +1,9 @@
 #include "core/workflows/common/setup_folder.hpp"
 
 #include <algorithm>
-#include <csignal>
 
 #include "core/base/output_file.hpp"
+#include "core/base/signals_held.hpp"
 
 namespace fetool {
 namespace {
@@ -26,22 +26,6 @@ fs::path home_for_draft(const fs::path& target) {
   fs::create_directories(folder_of(target));
   return folder_of(target);
 }
-
-// Keeps Ctrl-C from landing between two renames.
-class SignalsHeld {
- public:
-  SignalsHeld() {
-    sigset_t all;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before_);
-  }
-  SignalsHeld(const SignalsHeld&) = delete;
-  SignalsHeld& operator=(const SignalsHeld&) = delete;
-  ~SignalsHeld() { pthread_sigmask(SIG_SETMASK, &before_, nullptr); }
-
- private:
-  sigset_t before_{};
-};
 
 // All the renames, or none.
 void rename_all(const std::vector<std::pair<fs::path, fs::path>>& moves) {
@@ -75,8 +59,11 @@ SetupFolder::SetupFolder(const std::string& target, const Workflow& workflow, Se
 void SetupFolder::write(const std::string& name, std::string_view kind, Json details,
                         const std::function<void(FileWriter&)>& write_chunks) {
   const bool secret = workflow_.find_kind(kind)->secret;
-  files_.push_back(target_ / name);
-  at_place(files_.back(), [&] {
+  const std::string entry = target_ / name.substr(0, name.find('/'));
+  if (std::ranges::count(entries_, entry) == 0) {
+    entries_.push_back(entry);
+  }
+  at_place((target_ / name).string(), [&] {
     make_private_folder(folder_of(draft() / name));
     OutputFile file(draft() / name, {.secret = secret});
     FileWriter writer(file, {std::string(kind), setup_, std::move(details)},

@@ -16,6 +16,7 @@ class SetupFolder {
   SetupFolder(const std::string& target, const Workflow& workflow, Setup setup,
               Passphrase* passphrase);
 
+  const Workflow& workflow() const { return workflow_; }
   const Setup& setup() const { return setup_; }
   // Where to put anything that is not a fetool file, such as a database.
   std::filesystem::path draft() const { return draft_.path(); }
@@ -24,8 +25,8 @@ class SetupFolder {
   void write(const std::string& name, std::string_view kind, Json details,
              const std::function<void(FileWriter&)>& write_chunks);
 
-  // The files written, as they will be named.
-  const std::vector<std::string>& files() const { return files_; }
+  // What has been written at the top of the folder, as it will be named.
+  const std::vector<std::string>& entries() const { return entries_; }
 
   // Moves `outdated`, entries of the target, out of the way, and the new files in. Anything else
   // that is in the way is an error unless `force` is set.
@@ -37,7 +38,7 @@ class SetupFolder {
   Setup setup_;
   Passphrase* passphrase_;
   ScratchName draft_;
-  std::vector<std::string> files_;
+  std::vector<std::string> entries_;
 };
 
 }  // namespace fetool

@@ -48,6 +48,17 @@ struct Step {
   void (*run)(Call&);
 };
 
+// A party of a protocol, which setup gives a folder of this name.
+struct Role {
+  enum Kind {
+    single,
+    device,            // There may be many, which `fetool device` adds and revokes.
+    device_with_keys,  // The same, but a new one copies the scheme's keys from an existing one.
+  };
+  std::string_view name;
+  Kind kind = single;
+};
+
 // What a choice of parameters comes to.
 struct Description {
   Json facts = Json::object();  // Includes "security_bits".
@@ -69,6 +80,7 @@ struct Workflow {
   // Settings for `params` to list. Where there are none, it lists the presets.
   std::vector<Options> listed;
 
+  std::vector<Role> roles;  // None, where the scheme has key files and no parties.
   std::vector<FileKind> kinds;
   std::vector<Step> steps;
 

@@ -44,7 +44,8 @@ void create(SetupFolder& folder) {
 void encrypt_rows(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const Scheme scheme(settings.parameters);
-  const PublicKey key = read_public_key(call.key(), scheme);
+  const HeldChunks chunks = call.key().hold_chunks();
+  const PublicKey key = read_public_key(chunks, 0, scheme);
   FileWriter out = call.start_output();
   in_batches(call, settings.task.length, settings.task.x, scheme.ring.degree(), [&](auto& batch) {
     ByteWriter chunk;
@@ -57,14 +58,15 @@ void encrypt_rows(Call& call) {
 void issue_keys(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const Scheme scheme(settings.parameters);
-  const MasterKey master = read_master_key(call.key(), scheme);
+  const HeldChunks chunks = call.key().hold_chunks();
+  const MasterKey master = read_master_key(chunks, scheme);
   FileWriter out = call.start_output();
   Progress progress("making function keys", 0);
   const std::uint64_t count =
       in_batches(call, settings.task.length, settings.task.y, keys_per_pass, [&](auto& batch) {
         for (const FunctionKey& key : derive_function_keys(scheme, master, batch)) {
           ByteWriter chunk;
-          write_function_secret(chunk.raw(bytes_of(key.weights)), scheme.parameters, key);
+          write_function_secret(chunk.raw(bytes_of(key.weights)), scheme.parameters, key.secret);
           out.chunk(chunk.view());
           progress.advance();
         }

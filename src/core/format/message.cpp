@@ -1,0 +1,100 @@
+#include "core/format/message.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/parallel.hpp"
+
+namespace fetool {
+namespace {
+
+Header naming_sender(Header header, const Identity& sender) {
+  header.details["sender"] = sender.public_part().name;
+  return header;
+}
+
+Digest chunk_digest(ByteView chunk) {
+  return digest_of({label("fetool chunk"), chunk});
+}
+
+Digest signed_digest(const std::string& header_text, const std::vector<Digest>& chunks) {
+  return digest_of({label("fetool message"), bytes_of(header_text), bytes_of(chunks)});
+}
+
+Digest sealing_context(const std::string& header_text, const PublicIdentity& sender,
+                       std::uint64_t index) {
+  return digest_of({label("fetool sealed chunk"), bytes_of(header_text), sender.verifying_key,
+                    bytes_of(std::span(&index, 1))});
+}
+
+}  // namespace
+
+MessageWriter::MessageWriter(Sink& sink, Header header, const Identity& sender)
+    : sender_(sender), file_(sink, naming_sender(std::move(header), sender)) {}
+
+void MessageWriter::chunk(ByteView bytes) {
+  digests_.push_back(chunk_digest(bytes));
+  file_.chunk(bytes);
+}
+
+void MessageWriter::sealed_chunk(const PublicIdentity& reader, ByteView secret) {
+  ByteWriter bound;
+  bound.reserve(secret.size() + sizeof(Digest));
+  bound.raw(secret).raw(
+      sealing_context(file_.header_text(), sender_.public_part(), digests_.size()));
+  chunk(reader.seal(bound.view()));
+}
+
+void MessageWriter::finish() {
+  file_.chunk(sender_.signing_key().sign(signed_digest(file_.header_text(), digests_)));
+  file_.finish();
+}
+
+std::string claimed_sender(const FileReader& file) {
+  return at_place(file.name(), [&] { return text_field(file.header().details, "sender"); });
+}
+
+Message::Message(FileReader& file, PublicIdentity sender)
+    : file_(&file), sender_(std::move(sender)), chunks_(file.hold_chunks()) {
+  ByteReader last = chunks_.fields(chunks_.size() - 1);
+  last.fill(signature_);
+  last.expect_end();
+  chunks_.drop_last();
+  std::vector<Digest> digests(chunks_.size());
+  parallel_for(digests.size(), [&](std::size_t index, std::size_t) {
+    digests[index] = chunk_digest(chunks_[index]);
+  });
+  if (!is_signed_by(sender_.verifying_key, signed_digest(file.header_text(), digests),
+                    signature_)) {
+    throw bad_input("{}: has been altered, or was not signed by {}", file.name(), sender_.name);
+  }
+}
+
+SecretBytes Message::unseal(std::size_t index, const Identity& reader) const {
+  const Digest context = sealing_context(file_->header_text(), sender_, index);
+  auto secret = reader.unseal(chunks_[index]);
+  if (!secret || secret->size() < context.size() ||
+      !std::ranges::equal(ByteView(*secret).last(context.size()), context)) {
+    throw bad_input("{}: was not sealed to {} by {}", file_->name(), reader.public_part().name,
+                    sender_.name);
+  }
+  secret->resize(secret->size() - context.size());
+  return std::move(*secret);
+}
+
+SecretBytes Message::to_bytes() const {
+  MemorySink bytes;
+  FileWriter copy(bytes, header());
+  for (std::size_t index = 0; index < chunks_.size(); ++index) {
+    copy.chunk(chunks_[index]);
+  }
+  copy.chunk(signature_);
+  copy.finish();
+  return bytes.take();
+}
+
+FileReader Message::enclosed(std::size_t index) const {
+  return FileReader(Source::from_memory(chunks_[index], file_->name()));
+}
+
+}  // namespace fetool

@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/format/file_reader.hpp"
+#include "core/format/file_writer.hpp"
+#include "core/format/identity.hpp"
+
+// A message is a container that names its sender and ends with the sender's signature over its
+// header and every chunk. Any chunk may be sealed to one reader, or be a whole message that is
+// being passed along.
+namespace fetool {
+
+class MessageWriter final : public ChunkWriter {
+ public:
+  // Adds "sender" to the header's details. `sender` must outlive the writer.
+  MessageWriter(Sink& sink, Header header, const Identity& sender);
+
+  void chunk(ByteView bytes) override;
+  // Bound to this header and sender, so that nobody can sign it again as their own.
+  void sealed_chunk(const PublicIdentity& reader, ByteView secret);
+  void finish();
+
+ private:
+  const Identity& sender_;
+  FileWriter file_;
+  std::vector<Digest> digests_;
+};
+
+// The name that a message's header claims; Message is what checks the claim.
+std::string claimed_sender(const FileReader& file);
+
+// A message whose signature has been checked. It lasts as long as its file does.
+class Message {
+ public:
+  Message(FileReader& file, PublicIdentity sender);
+
+  const Header& header() const { return file_->header(); }
+  const PublicIdentity& sender() const { return sender_; }
+  const HeldChunks& chunks() const { return chunks_; }
+
+  SecretBytes unseal(std::size_t index, const Identity& reader) const;
+  // The whole message again, for a chunk of another.
+  SecretBytes to_bytes() const;
+  // A message inside this one, not yet checked.
+  FileReader enclosed(std::size_t index) const;
+
+ private:
+  const FileReader* file_;
+  PublicIdentity sender_;
+  HeldChunks chunks_;
+  Signature signature_{};
+};
+
+}  // namespace fetool

@@ -1,0 +1,94 @@
+#include "core/store/logins.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace fetool::store {
+namespace {
+
+constexpr std::int64_t first_lock_milliseconds = 30'000;
+constexpr std::int64_t longest_lock_milliseconds = 3'600'000;
+constexpr std::int64_t most_failures = 100;
+
+}  // namespace
+
+Logins::Time Logins::current_time() {
+  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
+}
+
+void Logins::create_tables(const Database& database) {
+  database.run_script(
+      "CREATE TABLE challenges (tag BLOB PRIMARY KEY,"
+      " id TEXT NOT NULL REFERENCES people ON DELETE CASCADE, expires INTEGER NOT NULL);"
+      "CREATE INDEX challenges_by_id ON challenges (id);"
+      "CREATE INDEX challenges_by_expiry ON challenges (expires);"
+      "CREATE TABLE failures (id TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE,"
+      " count INTEGER NOT NULL, latest INTEGER NOT NULL)");
+}
+
+void Logins::require_unlocked(const std::string& id) const {
+  Query row = database_.query("SELECT count, latest FROM failures WHERE id = ?", id);
+  if (policy_.max_attempts == 0 || !row.next() || row.integer(0) < policy_.max_attempts) {
+    return;
+  }
+  const std::int64_t failures = row.integer(0);
+  const auto locked = [&](const std::string& how_long) {
+    return refusal("{} is locked out{} after {}", in_quotes(id), how_long,
+                   count_of(failures, "failed attempt"))
+        .with_hint("an operator can run `fetool gallery unlock`");
+  };
+  if (failures >= most_failures) {
+    throw locked("");
+  }
+  const std::int64_t doublings = std::min<std::int64_t>(failures - policy_.max_attempts, 10);
+  const std::int64_t lock =
+      std::min(first_lock_milliseconds << doublings, longest_lock_milliseconds);
+  const std::int64_t left = lock - (now_ - std::clamp<std::int64_t>(row.integer(1), 0, now_));
+  if (left > 0) {
+    throw locked(fmt::format(" for another {} s", (left + 999) / 1000));
+  }
+}
+
+Tag Logins::issue_challenge(const std::string& id) const {
+  require_unlocked(id);
+  database_.run("DELETE FROM challenges WHERE expires <= ?", now_);
+  const Tag tag = fresh_tag();
+  database_.run("INSERT INTO challenges VALUES (?, ?, ?)", tag, id,
+                now_ + std::chrono::milliseconds(policy_.challenge_lifetime).count());
+  return tag;
+}
+
+std::string Logins::redeem_challenge(const Tag& challenge) const {
+  Query row = database_.query("SELECT id, expires FROM challenges WHERE tag = ?", challenge);
+  if (!row.next()) {
+    throw refusal("its challenge has been used already, or has expired or been withdrawn")
+        .with_hint("each probe needs a new challenge");
+  }
+  if (row.integer(1) <= now_) {
+    throw refusal("its challenge has expired").with_hint("ask for a new one");
+  }
+  std::string id = row.text(0);
+  row.next();
+  require_unlocked(id);
+  database_.run("DELETE FROM challenges WHERE tag = ?", challenge);
+  return id;
+}
+
+void Logins::record_attempt(const std::string& id, bool succeeded) const {
+  if (succeeded) {
+    unlock(id);
+    return;
+  }
+  database_.run(
+      "INSERT INTO failures VALUES (?1, 1, ?2) ON CONFLICT DO UPDATE SET count = count + 1, "
+      "latest = ?2",
+      id, now_);
+}
+
+void Logins::unlock(const std::string& id) const {
+  database_.run("DELETE FROM failures WHERE id = ?", id);
+}
+
+}  // namespace fetool::store

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <chrono>
+
+#include "core/store/people.hpp"
+
+namespace fetool::store {
+
+struct LoginPolicy {
+  std::int64_t max_attempts = 5;  // 0 turns the lockout off.
+  std::chrono::seconds challenge_lifetime{120};
+};
+
+// Open challenges and failed attempts, as of one moment. The caller holds a Transaction, and
+// commits it before it lets a verdict out, so that no attempt goes uncounted.
+//
+// Following NIST SP 800-63B, section 5.2.2, max_attempts failures in a row lock an id for 30
+// seconds. Each further failure doubles that, up to an hour, and 100 lock it until it is unlocked.
+class Logins {
+ public:
+  using Time = std::chrono::sys_time<std::chrono::milliseconds>;
+  static Time current_time();
+
+  static void create_tables(const Database& database);
+  Logins(const Database& database, LoginPolicy policy, Time now = current_time())
+      : database_(database), policy_(policy), now_(now.time_since_epoch().count()) {}
+
+  // Refused by policy while the id is locked.
+  Tag issue_challenge(const std::string& id) const;
+  // Uses a challenge up, and returns its id. Refused by policy if it is used or expired, or if the
+  // id has been locked since.
+  std::string redeem_challenge(const Tag& challenge) const;
+
+  void record_attempt(const std::string& id, bool succeeded) const;
+  void unlock(const std::string& id) const;
+
+ private:
+  void require_unlocked(const std::string& id) const;
+
+  const Database& database_;
+  LoginPolicy policy_;
+  std::int64_t now_;
+};
+
+}  // namespace fetool::store

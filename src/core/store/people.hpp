@@ -1,0 +1,49 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/store/database.hpp"
+
+namespace fetool::store {
+
+// A random name for an enrolment or a challenge. It says nothing of the person.
+using Tag = std::array<std::uint8_t, 16>;
+Tag fresh_tag();
+
+struct Person {
+  std::string id;
+  Tag enrolment{};
+  SecretBytes record;  // The protocol's own.
+};
+
+// The gallery of a 1:1 protocol. Each record is encrypted under the party's storage key, and
+// bound to its id. The caller holds a Transaction around any change.
+class People {
+ public:
+  static void create_tables(const Database& database);
+  People(const Database& database, const Seed& storage_key)
+      : database_(database), key_(storage_key) {}
+
+  // Nothing if the id is not enrolled.
+  std::optional<Tag> enrolment_of(const std::string& id) const;
+  // Bad input if the id is not enrolled, or its record is damaged.
+  Person find(const std::string& id) const;
+  // In the order of enrolment.
+  std::vector<std::string> ids() const;
+
+  // Bad input if the id is enrolled.
+  void require_new(const std::string& id) const;
+  // Returns the enrolment that it replaces. An enrolment that has been here before is refused by
+  // policy, or an old message would bring back someone who was removed.
+  std::optional<Tag> add(const Person& person, bool replace) const;
+  // Erases the record, the attempts and the open challenges. Bad input if the id is not enrolled.
+  Tag remove(const std::string& id) const;
+
+ private:
+  const Database& database_;
+  Seed key_;
+};
+
+}  // namespace fetool::store

@@ -1,0 +1,159 @@
+#include "core/workflows/iris/client.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "core/base/progress.hpp"
+#include "core/base/text.hpp"
+#include "core/workflows/iris/records.hpp"
+
+namespace fetool::iris {
+namespace {
+
+namespace fs = std::filesystem;
+
+// Enough of the id to tell whose token it is, with nothing that a path or a shell would act on.
+std::string token_name(const std::string& id, const store::Tag& enrolment) {
+  std::string name = id.substr(0, 48);
+  for (char& c : name) {
+    c = is_party_name(std::string{'a', c}) && c != '.' ? c : '_';
+  }
+  name.front() = name.front() == '-' ? '_' : name.front();
+  return fmt::format("{}.{}.token", name, to_hex(enrolment));
+}
+
+}  // namespace
+
+Captures read_captures(Call& call, const Settings& settings) {
+  Captures captures;
+  for (Input& file : call.inputs) {
+    for (auto& bits :
+         input::read_iris_templates(file.data(), call.options, settings.layout.shape)) {
+      const std::string place = bits.place;
+      captures.own_ids.push_back(bits.id);
+      const Template& eye =
+          captures.eyes.emplace_back(to_template(std::move(bits), settings.layout));
+      if (std::accumulate(eye.mask.begin(), eye.mask.end(), std::size_t{0}) <= settings.min_bits) {
+        call.console.warn(fmt::format("{}: has no more than {} valid bits, so it cannot match",
+                                      place, settings.min_bits));
+      }
+    }
+  }
+  return captures;
+}
+
+NewPeople enrol_all(const Protocol& protocol, const std::vector<Template>& eyes,
+                    const std::vector<std::string>& ids) {
+  NewPeople enrolled;
+  Progress progress("enrolling", eyes.size());
+  for (std::size_t i = 0; i < eyes.size(); ++i, progress.advance()) {
+    const auto [token, record] = enrol(protocol, eyes[i]);
+    enrolled.tokens.push_back(token);
+    enrolled.people.push_back({ids[i], token.enrolment, record_to_bytes(protocol, record)});
+  }
+  return enrolled;
+}
+
+const OptionSpecs& token_options() {
+  static const OptionSpecs specs{
+      {"token", "FILE", "the person's token; a folder, when enrolling several"},
+      {"token-passphrase-file", "FILE", "the token's passphrase, if it is not the keys'"}};
+  return specs;
+}
+
+TokenFiles::TokenFiles(Call& call, const std::optional<fs::path>& usual_folder) : call_(call) {
+  if (!usual_folder) {
+    call.options.require("token");
+  }
+  const auto named = call.options.text("token");
+  place_ = named ? fs::path(*named) : *usual_folder;
+  is_folder_ = !named || named->ends_with('/') || fs::is_directory(place_);
+  if (const auto file = call.options.text("token-passphrase-file")) {
+    own_passphrase_.emplace(passphrase_from(file, call.console));
+  }
+}
+
+TokenFiles::~TokenFiles() {
+  for (const fs::path& path : unkept_) {
+    std::error_code ignored;
+    fs::remove(path, ignored);
+  }
+}
+
+bool TokenFiles::wants_protection() const {
+  return own_passphrase_ || call_.request.passphrase_file ||
+         call_.options.has(protect_option.name) ||
+         (call_.step.party == everyone && call_.keys.front().is_protected());
+}
+
+void TokenFiles::prepare(std::size_t count) {
+  is_folder_ = is_folder_ || count > 1;
+  if (place_ == "-" ||
+      (call_.request.output && fs::weakly_canonical(fs::absolute(*call_.request.output)) ==
+                                   fs::weakly_canonical(fs::absolute(place_)))) {
+    throw usage_error("--token needs a file of its own");
+  }
+  if (is_folder_ && fs::exists(place_) && !fs::is_directory(place_)) {
+    throw usage_error("{}: is not a folder, which {} need", place_.string(),
+                      count_of(count, "token"));
+  }
+  if (!is_folder_ && fs::exists(place_) && !call_.request.force) {
+    throw already_exists(place_);
+  }
+  if (wants_protection()) {
+    passphrase().new_protection("the token");  // Asks now, not while the store is locked.
+  }
+}
+
+fs::path TokenFiles::path_of(const std::string& id, const store::Tag& enrolment) const {
+  return is_folder_ ? place_ / token_name(id, enrolment) : place_;
+}
+
+void TokenFiles::write(const NewPeople& enrolled) {
+  if (is_folder_) {
+    make_private_folder(place_);
+  }
+  for (std::size_t i = 0; i < enrolled.tokens.size(); ++i) {
+    const Token& token = enrolled.tokens[i];
+    const fs::path path = path_of(enrolled.people[i].id, token.enrolment);
+    const bool is_new = !fs::exists(path);
+    OutputFile file(path, {.secret = true, .replace = call_.request.force});
+    FileWriter out(file, {"token", call_.setup()}, wants_protection() ? &passphrase() : nullptr);
+    out.chunk(ByteWriter().raw(token.enrolment).raw(token.seed).view());
+    out.finish();
+    file.commit();
+    if (is_new) {
+      unkept_.push_back(path);
+    }
+  }
+}
+
+Token TokenFiles::read(const std::optional<std::string>& id, const store::Tag& enrolment) {
+  const fs::path path = id ? path_of(*id, enrolment) : place_;
+  if (id && is_folder_ && !fs::exists(path)) {
+    throw bad_input("{}: holds no token for {}", place_.string(), in_quotes(*id))
+        .with_hint("--token names one that is kept elsewhere");
+  }
+  FileReader file(Source::open(path));
+  file.expect("token", call_.setup());
+  file.unlock(passphrase());
+  Token token;
+  ByteReader in = file.fields();
+  in.fill(token.enrolment);
+  in.fill(token.seed);
+  in.expect_end();
+  file.finish();
+  if (token.enrolment != enrolment) {
+    throw bad_input("{}: is not the token of the person who is being challenged", file.name())
+        .with_hint("it is another's, or from an enrolment that has been replaced");
+  }
+  return token;
+}
+
+void TokenFiles::erase(const std::string& id, const store::Tag& enrolment) const {
+  if (is_folder_) {
+    fs::remove(path_of(id, enrolment));
+  }
+}
+
+}  // namespace fetool::iris

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/workflows/common/call.hpp"
+#include "core/workflows/iris/protocol.hpp"
+
+// The capture device's files: the templates that it reads, and users' tokens.
+namespace fetool::iris {
+
+struct Captures {
+  std::vector<Template> eyes;
+  std::vector<std::optional<std::string>> own_ids;
+};
+
+// Every template of the call's inputs. Warns of any that has too few valid bits ever to match.
+Captures read_captures(Call& call, const Settings& settings);
+
+struct NewPeople {
+  std::vector<Token> tokens;
+  std::vector<store::Person> people;
+};
+
+NewPeople enrol_all(const Protocol& protocol, const std::vector<Template>& eyes,
+                    const std::vector<std::string>& ids);
+
+// --token, and the passphrase of a token where it is not the keys'.
+const OptionSpecs& token_options();
+
+// Where tokens are kept: the file or folder that --token names, or else `usual_folder`. In a folder
+// a token's name has its enrolment in it, so a new one never takes the place of one still in use.
+class TokenFiles {
+ public:
+  TokenFiles(Call& call, const std::optional<std::filesystem::path>& usual_folder);
+  TokenFiles(const TokenFiles&) = delete;
+  TokenFiles& operator=(const TokenFiles&) = delete;
+  // Takes back the tokens written since keep() was last called.
+  ~TokenFiles();
+
+  // Fails now, before any work, if this many tokens could not be written.
+  void prepare(std::size_t count);
+  void write(const NewPeople& enrolled);
+  void keep() { unkept_.clear(); }
+
+  // Bad input if the token is of another enrolment. With no id, --token must name a file.
+  Token read(const std::optional<std::string>& id, const store::Tag& enrolment);
+  std::filesystem::path path_of(const std::string& id, const store::Tag& enrolment) const;
+  void erase(const std::string& id, const store::Tag& enrolment) const;
+
+ private:
+  Passphrase& passphrase() { return own_passphrase_ ? *own_passphrase_ : call_.passphrase; }
+  bool wants_protection() const;
+
+  Call& call_;
+  std::filesystem::path place_;
+  bool is_folder_;
+  std::optional<Passphrase> own_passphrase_;
+  std::vector<std::filesystem::path> unkept_;
+};
+
+}  // namespace fetool::iris

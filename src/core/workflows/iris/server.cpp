@@ -1,0 +1,61 @@
+#include "core/workflows/iris/server.hpp"
+
+#include "core/workflows/iris/records.hpp"
+#include "core/workflows/parties/login_server.hpp"
+
+namespace fetool::iris {
+
+Login start_login(const Protocol& protocol, Party& server, const std::string& id) {
+  const store::Database& database = server.database();
+  store::Transaction transaction(database);
+  const store::Person person = people_of(server).find(id);
+  Record record = record_from_bytes(protocol, person.record, database.path());
+  const store::Tag tag = store::Logins(database, protocol.policy).issue_challenge(id);
+  transaction.commit();
+  return {{tag, person.enrolment, std::move(record.padded_mask)}, std::move(record.padded_code)};
+}
+
+Verdict finish_login(const Protocol& protocol, Party& server, const Probe& probe,
+                     const Admit& admit) {
+  const store::Database& database = server.database();
+  store::Transaction transaction(database);
+  const store::Logins logins(database, protocol.policy);
+  const std::string id = logins.redeem_challenge(probe.challenge);
+  Record record = record_from_bytes(protocol, people_of(server).find(id).record, database.path());
+  admit(id, record);
+
+  // Even a refusal says something of S, so a malformed probe counts as a failure too.
+  Verdict verdict;
+  std::exception_ptr malformed;
+  try {
+    verdict.score = least_distance(compare(protocol, record, probe), protocol.min_bits);
+  } catch (const Error&) {
+    malformed = std::current_exception();
+  }
+  if (verdict.score && *verdict.score < protocol.threshold) {
+    verdict.result = Verdict::match;
+    verdict.ids = {id};
+  }
+  logins.record_attempt(id, verdict.result == Verdict::match);
+  transaction.commit();
+  if (malformed) {
+    std::rethrow_exception(malformed);
+  }
+  return verdict;
+}
+
+void write_verdicts(Call& call, std::size_t count,
+                    const std::function<Verdict(std::size_t)>& decide) {
+  for (std::size_t probe = 0; probe < count; ++probe) {
+    try {
+      write_verdict(call, probe, decide(probe));
+    } catch (const Error&) {
+      if (probe > 0) {
+        call.commit_output();
+      }
+      throw;
+    }
+  }
+}
+
+}  // namespace fetool::iris

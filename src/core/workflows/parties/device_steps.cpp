@@ -1,0 +1,209 @@
+#include "core/workflows/parties/device_steps.hpp"
+
+#include <algorithm>
+
+#include "core/base/signals_held.hpp"
+#include "core/base/text.hpp"
+#include "core/random/system.hpp"
+#include "core/workflows/common/results.hpp"
+#include "core/workflows/parties/party.hpp"
+
+namespace fetool {
+namespace {
+
+// The one party that -k names, or all those of a whole folder.
+std::deque<Party> parties_present(Call& call) {
+  std::deque<Party> parties;
+  for (FileReader& key : call.keys) {
+    key.unlock(call.passphrase);
+    parties.emplace_back(key);
+  }
+  return parties;
+}
+
+// Makes a change at every party, and commits none until all have accepted it.
+template <class Change, class BeforeCommit>
+void change_lists(std::deque<Party>& parties, Change change, BeforeCommit before_commit) {
+  std::deque<store::Transaction> transactions;
+  for (Party& party : parties) {
+    transactions.emplace_back(party.database());
+    change(store::Devices(party.database()));
+  }
+  const SignalsHeld held;
+  before_commit();
+  for (store::Transaction& transaction : transactions) {
+    transaction.commit();
+  }
+}
+
+const Role& chosen_role(const Call& call, const Party& maker) {
+  std::vector<std::string> names;
+  for (const Role& role : call.workflow.roles) {
+    if (role.kind != Role::single) {
+      names.emplace_back(role.name);
+    }
+  }
+  std::optional<std::string> name = call.options.choice("role", names);
+  if (!name && call.keys.size() == 1 && is_device_role(call.workflow, maker.role())) {
+    name = maker.role();
+  }
+  if (!name && names.size() > 1) {
+    throw usage_error("--role is required").with_hint("choose from " + join(names, ", "));
+  }
+  return *std::ranges::find(call.workflow.roles, name.value_or(names.front()), &Role::name);
+}
+
+void require_free_name(const Call& call, const std::string& name) {
+  if (std::ranges::count(call.workflow.roles, name, &Role::name) > 0 || name == "tokens") {
+    throw bad_input("the name {} is taken", in_quotes(name));
+  }
+}
+
+void accept_device(Call& call, std::deque<Party>& parties) {
+  if (!call.request.operands.empty() || call.request.output) {
+    throw usage_error("--identity takes the place of a name and -o");
+  }
+  FileReader file = call.open_option("identity", "identity");
+  ByteReader in = file.fields();
+  const PublicIdentity device = PublicIdentity::read(in);
+  in.expect_end();
+  file.finish();
+  if (!is_device_role(call.workflow, device.role)) {
+    throw bad_input("{}: is the {}, which is not a device", file.name(), device.role);
+  }
+  require_free_name(call, device.name);
+  change_lists(parties, [&](const store::Devices& devices) { devices.add(device); }, [] {});
+  call.console.note(fmt::format("added the device {}", device.name));
+}
+
+std::string folder_for_device(const Call& call, const Party& maker, const std::string& name) {
+  if (!call.request.output && call.step.party != everyone) {
+    throw usage_error("device add needs -o, with the new device's folder");
+  }
+  std::string target = call.request.output.value_or(folder_of(maker.folder()) / name);
+  if (std::filesystem::exists(target) && !std::filesystem::is_empty(target)) {
+    throw usage_error("{}: already exists", target);
+  }
+  return target;
+}
+
+PartyContents inherited_keys(const Role& role, std::deque<Party>& parties) {
+  if (role.kind != Role::device_with_keys) {
+    return {};
+  }
+  const auto sibling = std::ranges::find(parties, role.name, &Party::role);
+  if (sibling == parties.end()) {
+    throw usage_error("a new {} copies keys that only another {} holds", role.name, role.name)
+        .with_hint("make it with -k naming one, then add it here with --identity");
+  }
+  return {[&keys = sibling->scheme_keys()](std::string_view, ChunkWriter& out) {
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+      out.chunk(keys[index]);
+    }
+  }};
+}
+
+void add_device(Call& call) {
+  std::deque<Party> parties = parties_present(call);
+  if (call.options.has("identity")) {
+    accept_device(call, parties);
+    return;
+  }
+  const std::vector<std::string>& words = call.request.operands;
+  if (words.size() != 1 || !is_party_name(words.front())) {
+    throw usage_error("device add takes one name, of letters, digits, '.', '_' and '-'");
+  }
+  const std::string& name = words.front();
+  require_free_name(call, name);
+  Party& maker = parties.front();
+  const Role& role = chosen_role(call, maker);
+  const Seed seed = random::fresh_seed();
+  const PublicIdentity device = Identity(name, std::string(role.name), seed).public_part();
+  std::vector<PublicIdentity> known = maker.fixed_parties();
+  for (const store::Device& other : store::Devices(maker.database()).list()) {
+    if (!other.revoked && other.identity.name != name) {
+      known.push_back(other.identity);
+    }
+  }
+  known.push_back(device);
+
+  const std::string target = folder_for_device(call, maker, name);
+  const bool protect = call.options.has(protect_option.name) || call.request.passphrase_file;
+  SetupFolder folder(target, call.workflow, call.setup(), protect ? &call.passphrase : nullptr);
+  write_party(folder, "", device, seed, known, inherited_keys(role, parties));
+  change_lists(
+      parties, [&](const store::Devices& devices) { devices.add(device); },
+      [&] { folder.commit({}, false); });
+  call.console.note(
+      call.step.party == everyone
+          ? fmt::format("wrote {}", target)
+          : fmt::format("wrote {0}; other parties accept it after `fetool device add --identity "
+                        "{0}/identity.pub`",
+                        target));
+}
+
+// In a whole folder, a device counts as revoked if any party has revoked it.
+void list_devices(Call& call) {
+  std::vector<store::Device> all;
+  for (Party& party : parties_present(call)) {
+    for (store::Device& device : store::Devices(party.database()).list()) {
+      const auto same = std::ranges::find(all, device.identity.name,
+                                          [](const auto& seen) { return seen.identity.name; });
+      if (same == all.end()) {
+        all.push_back(std::move(device));
+      } else {
+        same->revoked = same->revoked || device.revoked;
+      }
+    }
+  }
+  for (const auto& [identity, revoked] : all) {
+    const std::string status = revoked ? "revoked" : "active";
+    const std::string key = to_hex(identity.verifying_key);
+    write_line(
+        call, join({identity.name, identity.role, status, key}, "\t"),
+        {{"name", identity.name}, {"role", identity.role}, {"status", status}, {"key", key}});
+  }
+}
+
+void revoke_devices(Call& call) {
+  if (call.request.operands.empty()) {
+    throw usage_error("device revoke needs a device's name");
+  }
+  std::deque<Party> parties = parties_present(call);
+  std::vector<std::string> unknown = call.request.operands;
+  change_lists(
+      parties,
+      [&](const store::Devices& devices) {
+        for (const std::string& name : call.request.operands) {
+          if (devices.revoke(name)) {
+            std::erase(unknown, name);
+          }
+        }
+      },
+      [&] {
+        if (!unknown.empty()) {
+          throw bad_input("no device is called {}", in_quotes(unknown.front()))
+              .with_hint("`fetool device list` shows them");
+        }
+      });
+  call.console.note("revoked " + join(call.request.operands, ", "));
+}
+
+}  // namespace
+
+void add_device_steps(Workflow& workflow) {
+  const OptionSpecs adding{{"identity", "FILE", "the identity.pub of a device made elsewhere"},
+                           {"role", "ROLE", "the kind of device, where the protocol has several"},
+                           protect_option};
+  std::vector<std::string_view> parties{everyone};
+  for (const Role& role : workflow.roles) {
+    parties.push_back(role.name);
+  }
+  for (const std::string_view party : parties) {
+    workflow.steps.push_back({party, "device add", operands, new_folder, adding, add_device});
+    workflow.steps.push_back({party, "device list", nothing, results, {}, list_devices});
+    workflow.steps.push_back({party, "device revoke", operands, nothing, {}, revoke_devices});
+  }
+}
+
+}  // namespace fetool

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <functional>
+
+#include "core/store/logins.hpp"
+#include "core/workflows/parties/party.hpp"
+
+// What the servers of the 1:1 protocols share: the policy on attempts, and the gallery commands.
+namespace fetool {
+
+// --max-attempts and --challenge-seconds, and their place in a setup's parameters.
+const OptionSpecs& login_options();
+Json plan_logins(const Options& options);
+store::LoginPolicy login_policy_from_json(const Json& params);
+
+// For PartyContents: the tables of People and Logins, at the party whose role is "server".
+void create_login_tables(std::string_view role, const store::Database& database);
+
+store::People people_of(Party& server);
+
+// The steps, for the server or for everyone.
+void list_people(Call& call);
+void unlock_people(Call& call);
+void refuse_rekey(Call& call);
+// Returns those removed, without their records.
+std::vector<store::Person> remove_people(Call& call, Party& server);
+// `check` throws if the protocol cannot use the person's record.
+void check_people(Call& call, Party& server,
+                  const std::function<void(const store::Person&)>& check);
+
+}  // namespace fetool

@@ -1,0 +1,49 @@
+# shellcheck shell=bash
+# Loaded by every suite. Each test runs in an empty folder of its own, with `fetool` on the PATH.
+bats_require_minimum_version 1.5.0
+bats_load_library bats-support
+bats_load_library bats-assert
+
+PROJECT=$(cd "${BASH_SOURCE[0]%/*}/../.." && pwd)
+export EXAMPLES=$PROJECT/examples
+export DATA=${FETOOL_TEST_DATA:-$PROJECT/../shared/data}
+FETOOL=${FETOOL:-$PROJECT/build/fetool}
+PATH=${FETOOL%/*}:$PATH
+
+setup() {
+  cd "$BATS_TEST_TMPDIR" || return
+}
+
+need_data() {
+  [[ -e $DATA/$1 ]] || skip "the real test data ($1) is absent"
+}
+
+# Runs a command that must exit with $1, print nothing, and give one line of error that contains $2.
+# shellcheck disable=SC2154  # run sets stderr and stderr_lines
+refused() {
+  local expected=$1 cause=$2
+  shift 2
+  run --separate-stderr "$@"
+  [[ $status == "$expected" && -z $output && ${#stderr_lines[@]} == 1 && $stderr == *"$cause"* ]] ||
+    fail "$*: wanted status $expected and '$cause'; got status $status, '$output' and '$stderr'"
+}
+
+supported_isas() {
+  local isa
+  for isa in portable avx2 avx512; do
+    if fetool --isa "$isa" --version >/dev/null 2>&1; then
+      echo "$isa"
+    fi
+  done
+}
+
+# Inverts the lowest bit of byte $2 of file $1.
+flip_bit() {
+  local byte
+  byte=$(od -An -tu1 -j "$2" -N 1 "$1")
+  printf '%b' "\\$(printf '%03o' $((byte ^ 1)))" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none
+}
+
+size_of() {
+  stat -c %s "$1"
+}
