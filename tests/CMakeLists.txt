@@ -11,9 +11,13 @@ target_link_libraries(fetool_tests PRIVATE fetool_core GTest::gmock_main rapidch
 include(GoogleTest)
 gtest_discover_tests(fetool_tests DISCOVERY_MODE PRE_TEST PROPERTIES ENVIRONMENT RC_PARAMS=seed=1)
 
-file(GLOB suites CONFIGURE_DEPENDS bats/*.bats)
+# Each suite is labelled with its folder: scripts/test runs bats/, and scripts/test-slow runs slow/.
+file(GLOB suites CONFIGURE_DEPENDS bats/*.bats slow/*.bats)
 foreach(suite IN LISTS suites)
   cmake_path(GET suite STEM name)
-  add_test(NAME bats.${name} COMMAND bats --print-output-on-failure "${suite}")
-  set_tests_properties(bats.${name} PROPERTIES ENVIRONMENT "FETOOL=$<TARGET_FILE:fetool>")
+  cmake_path(GET suite PARENT_PATH folder)
+  cmake_path(GET folder FILENAME label)
+  add_test(NAME ${label}.${name} COMMAND bats --print-output-on-failure "${suite}")
+  set_tests_properties(${label}.${name} PROPERTIES
+    LABELS ${label} COST 100 ENVIRONMENT "FETOOL=$<TARGET_FILE:fetool>")
 endforeach()

@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2034
 load scenarios/iris
+declare -gA READERS
 ANSWER=${ANSWER/c.msg/k.msg}
 READERS[alice.token]=$ANSWER
 READERS[site/client/party.key]=$ANSWER
