@@ -99,7 +99,7 @@ void check_id(std::string_view id) {
   }
   if (!is_printable(id)) {
     const bool ascii = std::ranges::all_of(id, [](char letter) { return (letter & 0x80) == 0; });
-    throw bad_input("the id {} is not printable UTF-8 text", in_quotes(id))
+    throw bad_input("the id {} is not printable UTF-8 text", escape_unprintable(in_quotes(id)))
         .with_hint(ascii ? "" : "name another encoding with --encoding, such as windows-1252");
   }
 }

@@ -7,24 +7,12 @@
 #include "core/input/file_kind.hpp"
 #include "core/input/ids.hpp"
 #include "core/input/iris_bits.hpp"
-#include "core/input/json_object.hpp"
-#include "core/input/records.hpp"
+#include "core/input/iris_records.hpp"
 #include "core/input/rows.hpp"
 #include "core/input/vector_reader.hpp"
 
 namespace fetool::input {
 namespace {
-
-bool names_masks(std::string_view name) {
-  const std::string word = folded(name);
-  return word.find("mask") != std::string::npos || word == "noise";
-}
-
-bool names_codes(std::string_view name) {
-  const std::string word = folded(name);
-  return word == "code" || word == "codes" || word == "iriscode" || word == "iriscodes" ||
-         word == "template" || word == "templates";
-}
 
 // Finds templates in each kind of file, and hands them on.
 class IrisFinder {
@@ -45,9 +33,9 @@ class IrisFinder {
     } else if (TextStream text(source, options_); starts_as_json(text) && holds_objects(text)) {
       JsonCursor json(std::move(text));
       while (json.next_document()) {
-        read_json(json, std::nullopt);
+        read_iris_json(json, {options_, shape_, emitter()}, std::nullopt);
       }
-    } else if (!read_table(text)) {
+    } else if (!read_iris_table(text, {options_, shape_, emitter()})) {
       pair(*text_planes(std::move(text), shape_), nullptr, nullptr);
     }
     if (count_ == 0) {
@@ -58,6 +46,10 @@ class IrisFinder {
  private:
   static bool holds_objects(const TextStream& text) {
     return text.text().find('{') != std::string_view::npos;
+  }
+
+  IrisVisitor emitter() {
+    return [this](IrisBits bits) { emit(std::move(bits)); };
   }
 
   void emit(IrisBits bits) {
@@ -78,12 +70,10 @@ class IrisFinder {
         return text_planes(TextStream(source, options_), shape_);
       case FileKind::npz: {
         const Archive archive(source);
-        const auto named = std::ranges::find_if(archive.names(), names_masks);
-        const bool alone = archive.names().size() == 1;
-        return array_planes(archive.open(named != archive.names().end() ? *named
-                                         : alone                        ? archive.names().front()
-                                                                        : "mask"),
-                            shape_);
+        const std::vector<std::string>& names = archive.names();
+        const auto found =
+            names.size() == 1 ? names.begin() : std::ranges::find_if(names, names_masks);
+        return array_planes(archive.open(found == names.end() ? "mask" : *found), shape_);
       }
       case FileKind::fvecs:
         break;
@@ -151,119 +141,6 @@ class IrisFinder {
     pair(*codes, masks.get(), ids ? &*ids : nullptr);
   }
 
-  // A table whose header names a column of codes and one of masks. False for any other text.
-  bool read_table(TextStream& text) {
-    for (const char delimiter : {',', ';', '\t'}) {
-      const std::vector<Words> sample = sample_records(text, delimiter);
-      const auto is_header = [](const Words& record) {
-        return record.size() < 256 && std::ranges::any_of(record, names_codes) &&
-               std::ranges::any_of(record, names_masks);
-      };
-      const auto header = std::ranges::find_if(sample, is_header);
-      if (header != sample.end()) {
-        read_rows(text, delimiter, header - sample.begin());
-        return true;
-      }
-    }
-    return false;
-  }
-
-  void read_rows(TextStream& text, char delimiter, std::size_t titles) {
-    Records records(text, delimiter);
-    Words cells;
-    for (std::size_t record = 0; record <= titles; ++record) {
-      records.next(cells);
-    }
-    std::vector<std::string> names(cells.size());
-    std::ranges::transform(cells, names.begin(), cell_text);
-    const auto ids = stated_ids_
-                         ? std::vector{named_column(text.name(), *stated_ids_, names, names.size())}
-                         : best_id_names(names);
-    while (records.next(cells)) {
-      const std::string place = text.line_place(cells.front().data());
-      cells.resize(names.size());
-      const auto bits_under = [&](auto test) {
-        const std::size_t column = std::ranges::find_if(names, test) - names.begin();
-        const std::string_view cell = unquoted(cells[column]);
-        return at_place(fmt::format("{}, column {}", place, column + 1), [&] {
-          return (cell.starts_with('[') ? bits_of_lists : bits_of_string)(cell, shape_);
-        });
-      };
-      emit({bits_under(names_codes), bits_under(names_masks),
-            ids.empty() ? std::nullopt : std::optional(cell_text(cells[ids.front()])), place});
-    }
-  }
-
-  SecretBytes json_bits(JsonCursor& json, const JsonField& field) const {
-    const JsonCursor::Mark start = json.mark();
-    json.rewind(field.value);
-    const std::string place = fmt::format("{}: {}", json.place(), in_quotes(field.key));
-    std::string_view text;
-    if (field.kind == JsonField::Kind::string) {
-      text = json.raw_string();
-    } else {
-      json.skip_value();
-      text =
-          json.stream().text().substr(field.value.offset, json.mark().offset - field.value.offset);
-    }
-    json.rewind(start);
-    return at_place(place, [&] {
-      return (field.kind == JsonField::Kind::string ? bits_of_string : bits_of_lists)(text, shape_);
-    });
-  }
-
-  // `id` is that of the nearest object above that has one.
-  void read_json(JsonCursor& json, std::optional<std::string> id) {
-    json.peek();
-    json.release();
-    if (json.peek() == '[') {
-      json.enter();
-      while (json.next_item()) {
-        read_json(json, id);
-      }
-      return;
-    }
-    if (json.peek() != '{') {
-      throw json.fault("an iris template");
-    }
-    const std::string place = json.place();
-    const std::vector<JsonField> fields = survey_object(json);
-    const JsonField* const id_field = find_id_field(fields, stated_ids_);
-    if (id_field != nullptr && id_field->kind <= JsonField::Kind::string) {
-      id = ids_in(json, *id_field).front();
-    }
-    const auto mask = std::ranges::find_if(fields, names_masks, &JsonField::key);
-    const auto code = std::ranges::find_if(fields, names_codes, &JsonField::key);
-    if (code != fields.end() && mask != fields.end()) {
-      emit({json_bits(json, *code), json_bits(json, *mask), id, place});
-      json.skip_value();
-      return;
-    }
-    const auto is_wrapper = [&](const JsonField& field) {
-      const std::string word = folded(field.key);
-      return field.kind == JsonField::Kind::nest &&
-             (options_.has("array") ? field.key == options_.text("array")
-                                    : word.ends_with("template") || word.ends_with("templates") ||
-                                          word == "results" || word == "data");
-    };
-    const auto wrapper = std::ranges::find_if(fields, is_wrapper);
-    if (wrapper == fields.end()) {
-      throw bad_input("{}: the object has no {}", place,
-                      code == fields.end() ? "'iris_codes' or 'iris_template'" : "'mask_codes'")
-          .with_hint(code == fields.end()
-                         ? "if another field holds the template, name it with --array"
-                         : "");
-    }
-    json.enter();
-    while (const auto key = json.next_key()) {
-      if (key == wrapper->key) {
-        read_json(json, id);
-      } else {
-        json.skip_value();
-      }
-    }
-  }
-
   const Options& options_;
   std::optional<std::string> stated_ids_;
   bool wants_ids_;
@@ -277,7 +154,7 @@ class IrisFinder {
 const OptionSpecs& iris_reading_options() {
   static const OptionSpecs options =
       reading_options() + OptionSpecs{{"mask", "FILE|NAME",
-                                       "The file, or the array of the .npz, that holds the masks"}};
+                                       "the file, or the array of the .npz, that holds the masks"}};
   return options;
 }
 

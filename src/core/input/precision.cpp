@@ -1,7 +1,7 @@
 #include "core/input/precision.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 
 #include <gmpxx.h>
 
@@ -24,6 +24,10 @@ std::optional<Precision> Precision::parse(std::string_view text) {
   precision.exponent_ = step->lowest_power();
   precision.rounds_ = true;
   return precision;
+}
+
+double Precision::approximate_step() const {
+  return static_cast<double>(digits_) * std::pow(10, exponent_);
 }
 
 std::string Precision::text() const {

@@ -34,6 +34,9 @@ class Precision {
   // if `value` is a fraction where nothing rounds.
   std::optional<std::int64_t> units_of_magnitude(const Decimal& value) const;
 
+  // The step to within a few parts in 10^16.
+  double approximate_step() const;
+
  private:
   // The step is digits_ * 10^exponent_.
   std::uint64_t digits_ = 1;

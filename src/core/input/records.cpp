@@ -34,10 +34,7 @@ class RecordSplitter {
     std::size_t at = is_decoration(text_.substr(0, line_end_)) ? line_end_ : 0;
     while (at < line_end_ && !cut_off_ && cells.size() <= 2 * limits::vector_length) {
       const std::size_t start = after_padding(at);
-      at = after_enclosure(start);
-      while (at < line_end_ && !is_delimiter(text_[at])) {
-        ++at;
-      }
+      at = next_delimiter(after_enclosure(start));
       const std::string_view cell(text_.data() + start, at - start);
       const bool tight = !cell.empty() && cell.back() > ' ';
       cells.push_back(tight ? cell : trimmed(cell));
@@ -52,6 +49,13 @@ class RecordSplitter {
  private:
   bool is_delimiter(char letter) const {
     return letter == delimiter_ || letter == other_delimiter_;
+  }
+
+  std::size_t next_delimiter(std::size_t at) const {
+    const std::string_view line(text_.data(), line_end_);
+    return delimiter_ == by_spaces
+               ? std::find_if(line.begin() + at, line.end(), is_space) - line.begin()
+               : std::min(line.find(delimiter_, at), line_end_);
   }
 
   void find_line_end(std::size_t from) {

@@ -124,7 +124,7 @@ Error Speller::fault(std::string_view word, NumberStyle style) {
     return bad_input("the mark in {} could set off decimals or thousands", in_quotes(bare))
         .with_hint("name the decimal mark: --decimal point or --decimal comma");
   }
-  return bad_input("{} is not a number", in_quotes(bare));
+  return bad_input("{} is not a number", escape_unprintable(in_quotes(bare)));
 }
 
 }  // namespace fetool::input

@@ -1,20 +1,13 @@
 // Tells the columns of values from those of ids, row numbers and remarks.
 
 #include <algorithm>
-#include <map>
-#include <numeric>
 
 #include "core/base/text.hpp"
-#include "core/input/decimal.hpp"
+#include "core/input/column_names.hpp"
 #include "core/input/table_sample.hpp"
 
 namespace fetool::input {
 namespace {
-
-using ColumnList = std::vector<std::size_t>;
-
-// With fewer columns than this, a pattern among them may be chance.
-constexpr std::size_t telling_width = 8;
 
 struct Tally {
   int texts = 0;
@@ -51,18 +44,20 @@ class ColumnFinder {
     std::erase_if(ids_, [&](std::size_t column) { return tallies_[column].lists > 0; });
     TableColumns columns{.width = width()};
     if (const auto stated = expected_.options.text("columns")) {
-      columns.values = stated_columns(*stated);
+      columns.values = named_columns(place_, *stated, names_, width());
     } else {
       columns.values = list_column().value_or(ColumnList{});
     }
     if (columns.values.empty()) {
       columns.values = number_columns();
+      check_column_order(place_, names_, columns.values);
     }
     columns.is_list = columns.values.size() == 1 && tallies_[columns.values[0]].lists > 0;
     if (ids_.empty()) {
+      const std::size_t first = std::ranges::min(columns.values);
+      const std::size_t last = std::ranges::max(columns.values);
       ids_ = columns_where([&](std::size_t column) {
-        return tallies_[column].texts > 0 &&
-               (column < columns.values.front() || column > columns.values.back());
+        return tallies_[column].texts > 0 && (column < first || column > last);
       });
     }
     columns.ids = ids_;
@@ -90,18 +85,6 @@ class ColumnFinder {
     }
     return column < names_.size() && tallies_[column].fractions == 0 &&
            (id_rank(names_[column]) || names_row_numbers(names_[column]));
-  }
-
-  // "name", "3", "2-129" or "e0-e127".
-  ColumnList stated_columns(std::string_view range) const {
-    const bool is_name = std::ranges::find(names_, range) != names_.end();
-    const std::size_t dash = is_name ? std::string_view::npos : range.find('-');
-    const std::size_t first = named_column(place_, range.substr(0, dash), names_, width());
-    const std::size_t last = named_column(place_, range.substr(dash + 1), names_, width());
-    if (last < first) {
-      throw usage_error("--columns {} runs backwards", in_quotes(range));
-    }
-    return columns_where([&](std::size_t column) { return column >= first && column <= last; });
   }
 
   std::optional<ColumnList> list_column() const {
@@ -156,7 +139,8 @@ class ColumnFinder {
 
   // Drops numbers that are plainly no part of the vector, if the known length agrees.
   ColumnList without_strays(ColumnList columns) {
-    const ColumnList core = names_.empty() ? without_whole_edge(columns) : largest_family(columns);
+    const ColumnList core =
+        names_.empty() ? without_whole_edge(columns) : largest_family(names_, columns);
     if (core.size() == columns.size()) {
       return columns;
     }
@@ -184,22 +168,6 @@ class ColumnFinder {
     const bool at_edge = core.size() >= telling_width && core.size() + 1 == columns.size() &&
                          (core.front() != columns.front() || core.back() != columns.back());
     return at_edge ? core : columns;
-  }
-
-  // The most columns whose names differ only in a number, as e0, e1, e2 do.
-  ColumnList largest_family(const ColumnList& columns) const {
-    std::map<std::string, ColumnList> families;
-    for (const std::size_t column : columns) {
-      std::string stem = column < names_.size() ? names_[column] : "";
-      if (std::erase_if(stem, is_digit) > 0) {
-        families[stem].push_back(column);
-      }
-    }
-    const auto largest = std::ranges::max_element(
-        families, {}, [](const auto& family) { return family.second.size(); });
-    return families.size() == 1 || (!families.empty() && largest->second.size() >= telling_width)
-               ? largest->second
-               : columns;
   }
 
   const std::string& place_;

@@ -29,12 +29,17 @@ CellCounts count_cells(const Words& record) {
   return counts;
 }
 
+bool is_header_word(std::string_view cell) {
+  return !folded(cell).empty() && (id_rank(unquoted(cell)) || names_row_numbers(cell));
+}
+
 // Words alone, or a short line such as "Export of 3 May 2026".
 bool is_wording(const Words& record, const Words& data) {
   const CellCounts counts = count_cells(record);
   const std::size_t least_texts = kind_of(data.front()) == CellKind::text ? 2 : 1;
   return counts.numbers() == 0 ||
-         (record.size() != data.size() && kind_of(record.front()) == CellKind::text &&
+         (record.size() != data.size() && counts.numbers() < count_cells(data).numbers() &&
+          kind_of(record.front()) == CellKind::text &&
           counts.texts >= std::max(counts.numbers(), least_texts));
 }
 
@@ -51,21 +56,27 @@ std::size_t counting_names(const Words& record, std::size_t first) {
   return count;
 }
 
+Error header_in_doubt(const TextStream& text, const Words& record, std::string_view what) {
+  return bad_input("{}: {} could be a header or a vector", text.line_place(record.front().data()),
+                   what)
+      .with_hint("say which with --header yes or --header no");
+}
+
 // Whether a record with numbers in it also has a cell that only a header would have.
 bool has_header_cell(const Words& record, const Words& data) {
   if (count_cells(record).others > 0) {
     return false;
   }
-  const bool counts = counting_names(record, 0) > 0 || counting_names(record, 1) > 1;
+  const bool from_zero = counting_names(record, 0) > 0;
+  const bool counts = from_zero || counting_names(record, 1) > 1;
+  // ",0,1" is a header, but ",1,2" is one only above an index: it may have lost its first value.
+  if (unquoted(record.front()).empty() && !unquoted(data.front()).empty() &&
+      (from_zero || (counts && (data.front() == "0" || kind_of(data.front()) == CellKind::text)))) {
+    return true;
+  }
   for (std::size_t column = 0; column < std::min(record.size(), data.size()); ++column) {
-    const std::string_view name = unquoted(record[column]);
-    const CellKind kind = kind_of(name);
-    // ",0,1" is a header, but ",1,2" may be a row that lacks its first value.
-    if (kind == CellKind::empty && column == 0 && counting_names(record, 0) > 0) {
-      return true;
-    }
-    const bool known = id_rank(name) || (!folded(name).empty() && names_row_numbers(name));
-    if (kind == CellKind::text && known && (counts || column == 0) && name != data[column]) {
+    if (is_header_word(record[column]) && record[column] != data[column] &&
+        (counts || is_numeric(kind_of(data[column])))) {
       return true;
     }
   }
@@ -93,9 +104,7 @@ bool is_bare_pandas_header(const TextStream& text, std::span<const Words> record
   if ((columns >= 3 && below.integers == 0) || (columns >= 8 && below.others > 0)) {
     return true;
   }
-  throw bad_input("{}: 0, 1, ... could be a header as pandas writes it, or a vector",
-                  text.line_place(records.front().front().data()))
-      .with_hint("say which with --header yes or --header no");
+  throw header_in_doubt(text, records.front(), "0, 1, ...");
 }
 
 std::vector<std::string> names_in(const Words& header, const Words& data) {
@@ -124,8 +133,10 @@ TableHeading find_heading(const TextStream& text, std::span<const Words> records
     ++first;
   }
   if (first == records.size()) {
-    // There are no numbers. The last record is the one to complain of.
-    return {first - 1, {}};
+    const std::string_view last = records.back().front();
+    throw bad_input("{}: has no numbers, only text such as {}", text.line_place(last.data()),
+                    in_quotes(last))
+        .with_hint("if numbers are there, see --delimiter and --skip-lines");
   }
   const Words& data = records[first];
   const auto rest = records.subspan(first);
@@ -142,6 +153,11 @@ TableHeading find_heading(const TextStream& text, std::span<const Words> records
   if (numbered || (stated ? first == 0 || counting_names(data, 0) > 0
                           : is_bare_pandas_header(text, rest, expected.length))) {
     return {first + 1, names_in(data, rest.back())};
+  }
+  // "name,2025,2026" has years for names, unless "name" is an id.
+  if (!stated && rest.size() > 1 && is_header_word(data.front()) &&
+      data.front() != rest[1].front() && count_cells(data).others == 0) {
+    throw header_in_doubt(text, data, "the row of " + in_quotes(data.front()));
   }
   return {first, {}};
 }

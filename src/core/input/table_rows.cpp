@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <cmath>
 
 #include "core/base/text.hpp"
 #include "core/input/limits.hpp"
@@ -20,6 +21,7 @@ class TableRows final : public Rows {
     if (heading.records < sample.records.size()) {
       const auto data = std::span(sample.records).subspan(heading.records);
       columns_ = find_columns(text_.name(), heading.names, data, expected);
+      least_width_ = std::ranges::max(columns_.values) + 1;
     }
     is_column_ = columns_.values.size() == 1 && !columns_.is_list && expected.length != 1;
     for (std::size_t record = 0; record < heading.records; ++record) {
@@ -88,12 +90,33 @@ class TableRows final : public Rows {
     if (columns_.values.empty()) {
       throw bad_input("{}: is too far below the start of the table", place());
     }
-    if (cells_.size() > columns_.width || cells_.size() <= columns_.values.back()) {
+    if (cells_.size() > columns_.width || cells_.size() < least_width_) {
       throw bad_input("{}: line {}: has {}, but the table has {}", text_.name(), line_,
                       count_of(cells_.size(), "column"), columns_.width)
           .with_hint(count_ <= 2 ? "--skip-lines passes over lines above the table" : "");
     }
+    if (!columns_.ids.empty() && !columns_.is_list) {
+      refuse_totals();
+    }
     return true;
+  }
+
+  // A spreadsheet's last row often sums the others. A vector that is merely called "total" does
+  // not.
+  void refuse_totals() {
+    bool sums_up = count_ > 2;
+    for (std::size_t edge = 0; edge < 2; ++edge) {
+      const std::size_t column = edge == 0 ? columns_.values.front() : columns_.values.back();
+      const double value =
+          parse_real(speller_.plain(cells_[column], style_).value_or("")).value_or(0);
+      sums_up = sums_up && std::abs(value - edge_sums_[edge]) <= 1e-3 * std::abs(value);
+      edge_sums_[edge] += value;
+    }
+    const std::string label = sums_up ? folded(cells_.front()) : "";
+    if (label.ends_with("total") || label == "totals" || label == "sum") {
+      throw bad_input("{}: line {}: is a row of totals", text_.name(), line_)
+          .with_hint("delete it, or give it another name if it is a vector");
+    }
   }
 
   // One vector, typed with a value on each line.
@@ -122,6 +145,9 @@ class TableRows final : public Rows {
   Records records_;
   NumberStyle style_;
   TableColumns columns_;
+  std::size_t least_width_ = 0;
+  Speller speller_;
+  std::array<double, 2> edge_sums_{};  // Of the first and last columns of values.
   Words cells_;
   std::uint64_t count_ = 0;
   std::uint64_t line_ = 0;

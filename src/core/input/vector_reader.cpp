@@ -9,6 +9,7 @@
 #include "core/input/json_cursor.hpp"
 #include "core/input/limits.hpp"
 #include "core/input/rows.hpp"
+#include "core/input/table_sample.hpp"
 
 namespace fetool::input {
 namespace {
@@ -40,15 +41,15 @@ bool parse_quickly(std::string_view word, Number& number) {
 
 const OptionSpecs& reading_options() {
   static const OptionSpecs options{
-      {"header", "yes|no", "Whether a table's first row names its columns"},
-      {"skip-lines", "N", "Lines to pass over at the top of a table"},
-      {"delimiter", "CHAR", "What separates cells: comma, semicolon, tab, space or a character"},
-      {"decimal", "point|comma", "The decimal mark; the other mark then groups thousands"},
-      {"columns", "FIRST-LAST", "The columns of the vector, by name or by number from 1"},
-      {"array", "NAME", "The .npz array or JSON field that holds the vectors or codes"},
-      {"id-column", "NAME|N", "The column, field or array that holds the ids"},
-      {"ids-header", "yes|no", "Whether a file of ids or labels starts with a header"},
-      {"encoding", "NAME", "The encoding of text that is not Unicode, such as windows-1252"}};
+      {"header", "yes|no", "whether a table's first row names its columns"},
+      {"skip-lines", "N", "lines to pass over at the top of a table"},
+      {"delimiter", "CHAR", "what separates cells: comma, semicolon, tab, space or a character"},
+      {"decimal", "point|comma", "the decimal mark; the other mark then groups thousands"},
+      {"columns", "FIRST-LAST", "the columns of the vector, by name or by number from 1"},
+      {"array", "NAME", "the .npz array or JSON field that holds the vectors or codes"},
+      {"id-column", "NAME|N", "the column, field or array that holds the ids"},
+      {"ids-header", "yes|no", "whether a file of ids or labels starts with a header"},
+      {"encoding", "NAME", "the encoding of text that is not Unicode, such as windows-1252"}};
   return options;
 }
 
@@ -81,7 +82,8 @@ struct VectorReader::State {
       return *spelt;
     }
     const Error fault = speller.fault(word, style).at(rows->place_of(row, index));
-    throw fault.hint().empty() && !row.element ? fault.with_hint(rows->hint()) : fault;
+    const bool is_text = !row.element && kind_of(word) == CellKind::text;
+    throw is_text && fault.hint().empty() ? fault.with_hint(rows->hint()) : fault;
   }
 
   double real(std::size_t index) {
@@ -109,14 +111,37 @@ struct VectorReader::State {
     return value.negative() ? -*magnitude : *magnitude;
   }
 
-  // Whole numbers that a double holds exactly, which need no decimal arithmetic.
+  bool quick_real(std::size_t index, double& value) const {
+    if (row.element) {
+      value = row.element->real(row.item(index));
+      return true;
+    }
+    return row.style.point == MarkMeaning::decimal && parse_quickly(row.words[index], value);
+  }
+
+  // Whole numbers that need no decimal arithmetic.
   bool quick_integer(std::size_t index, std::int64_t& value) const {
     if (!row.element) {
-      return parse_quickly(row.words[index], value);
+      const std::string_view word = row.words[index];
+      return parse_quickly(word.substr(0, word.size() - (word.ends_with(".0") ? 2 : 0)), value);
     }
     const double number = row.element->real(row.item(index));
     value = std::abs(number) < 0x1p53 ? static_cast<std::int64_t>(number) : 0;
     return static_cast<double>(value) == number;
+  }
+
+  // Rounds in binary, where the value is so far from a tie that decimal arithmetic must agree.
+  bool quick_units(std::size_t index, double step, std::int64_t& units) const {
+    const std::size_t width = row.element ? row.element->size : sizeof(double);
+    const bool is_narrow = row.element && row.element->kind == Element::Kind::real && width < 8;
+    double value = 0;
+    if (!quick_real(index, value) || (is_narrow && (width == 2 || step < 1e-30))) {
+      return false;
+    }
+    const double steps = value / step;
+    const double doubt = std::abs(steps) * (is_narrow ? 0x1p-23 : 0x1p-48) + 0x1p-30;
+    units = doubt < 0.5 ? std::llrint(steps) : 0;
+    return std::abs(steps - static_cast<double>(units)) + doubt < 0.5;
   }
 };
 
@@ -156,16 +181,10 @@ bool VectorReader::next() {
 
 std::span<const double> VectorReader::reals() {
   State& state = *state_;
-  const Row& row = state.row;
-  const bool quick = row.style.point == MarkMeaning::decimal;
-  state.reals.resize(row.size());
+  state.reals.resize(state.row.size());
   for (std::size_t index = 0; index < state.reals.size(); ++index) {
     double& value = state.reals[index];
-    if (row.element) {
-      value = row.element->real(row.item(index));
-    }
-    if (!(row.element || (quick && parse_quickly(row.words[index], value))) ||
-        !std::isfinite(value)) {
+    if (!state.quick_real(index, value) || !std::isfinite(value)) {
       value = state.real(index);
     }
   }
@@ -179,11 +198,16 @@ std::span<const std::int64_t> VectorReader::integers(const IntegerRange& range) 
     throw usage_error("{} cannot be a bound at this precision", in_quotes(range.bound));
   }
   const Decimal bound = *Decimal::parse(range.bound);
-  const bool quick = !range.precision.rounds();
+  const bool rounds = range.precision.rounds();
+  const double step = range.precision.approximate_step();
+  // A value just past the bound can round to as many units as the bound does.
+  const std::int64_t surely_within = *most - (rounds ? 1 : 0);
   state.integers.resize(state.row.size());
   for (std::size_t index = 0; index < state.integers.size(); ++index) {
     std::int64_t& value = state.integers[index];
-    if (!quick || !state.quick_integer(index, value) || value > *most || value < -*most) {
+    const bool quick =
+        rounds ? state.quick_units(index, step, value) : state.quick_integer(index, value);
+    if (!quick || value > surely_within || value < -surely_within) {
       value = state.units(index, range, bound);
     }
   }

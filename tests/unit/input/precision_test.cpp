@@ -42,6 +42,13 @@ RC_GTEST_PROP(Precision, AgreesWithRationalArithmetic, ()) {
             Units{digits < 0 ? -nearest.get_si() : nearest.get_si()});
 }
 
+RC_GTEST_PROP(Precision, FloatsAgreeWithTheirTextNearTies, ()) {
+  const auto tie = static_cast<float>((*rc::gen::inRange(-99999, 99999) + 0.5) / 1000);
+  const std::vector<float> values{std::nextafter(tie, -1000.0F), tie, std::nextafter(tie, 1000.0F)};
+  RC_ASSERT(units_in(npy("<f4", "(3,)", raw(values)), "0.001", "100") ==
+            units_in(fmt::format("{},{},{}", values[0], values[1], values[2]), "0.001", "100"));
+}
+
 TEST(Precision, BinaryFloatsRoundAsTheirShortestDecimals) {
   const Units expected{28, 102, 10};
   EXPECT_EQ(units_in("0.285,1.015,0.1", "0.01", "2"), expected);

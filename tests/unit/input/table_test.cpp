@@ -90,6 +90,13 @@ TEST(Table, NamesTheOptionThatSettlesADoubt) {
   EXPECT_EQ(reals_in("0,1,2\n3,4,5\n", 3, {{"header", "no"}}), (Table{{0, 1, 2}, {3, 4, 5}}));
   EXPECT_EQ(reals_in("0,1,2\n3,4,5\n", 3, {{"header", "yes"}}), (Table{{3, 4, 5}}));
 
+  expect_refused("user,7,5\nroot,3,4\n", "--header");
+
+  expect_refused("e1,e2,e0\n5,6,4\n",
+                 "--columns 1-3 takes them as they stand, and --columns e0-e2");
+  EXPECT_EQ(reals_in("e1,e2,e0\n5,6,4\n", 3, {{"columns", "1-3"}}), (Table{{5, 6, 4}}));
+  EXPECT_EQ(reals_in("e1,e2,e0\n5,6,4\n", 3, {{"columns", "e0-e2"}}), (Table{{4, 5, 6}}));
+
   expect_refused("1,234\t7\n", "--decimal");
   expect_refused("1.234;7\n", "--decimal");
   EXPECT_EQ(reals_in("1,234\t7\n", 2, {{"decimal", "point"}}), (Table{{1234, 7}}));
@@ -116,7 +123,10 @@ TEST(Table, NeverDropsADamagedRowOrColumn) {
   expect_refused("a,\"[0.1 0.2 ... 0.9]\"\n", "line 1, column 2, value 3: the vector was cut short",
                  128);
   expect_refused("name,a,b\nann,,\nbob,1,2\n", "line 2");
-  expect_refused("a,b,c\n", "'a' is not a number");
+  expect_refused("a,b,c\n", "has no numbers");
+  expect_refused("Ann Lee 1 2\nBo 3 4\n", "line 1");
+  expect_refused("a,1,2\nb,3,4\nTotal,4,6\n", "line 3: is a row of totals");
+  EXPECT_EQ(row_ids_in("a,1,0\nb,1,0\ntotal,1,1\n").back(), "total");
   expect_refused("\n\n", "holds no vectors");
   expect_refused("", "is empty");
   EXPECT_EQ(reals_in("\"ann,1,2\n\"bob\",3,4\n"), (Table{{1, 2}, {3, 4}}));
