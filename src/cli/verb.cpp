@@ -9,7 +9,8 @@ const std::vector<Verb>& all_verbs() {
   static const std::vector<Verb> verbs = [] {
     std::vector<Verb> list = step_verbs();
     list.insert(list.begin(), setup_verb());
-    list.insert(list.end(), {passphrase_verb(), inspect_verb(), params_verb(), bench_verb()});
+    list.insert(list.end(),
+                {passphrase_verb(), inspect_verb(), params_verb(), calibrate_verb(), bench_verb()});
     return list;
   }();
   return verbs;

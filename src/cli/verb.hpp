@@ -27,6 +27,7 @@ struct Verb {
 Verb setup_verb();
 Verb inspect_verb();
 Verb params_verb();
+Verb calibrate_verb();
 Verb bench_verb();
 Verb passphrase_verb();
 // Those that run a step of a workflow. Their options come from the workflows' tables.

@@ -54,6 +54,16 @@ struct GaussianTable {
   double exponent_scale;  // log2(e) * stride^2 / (2 sigma^2)
 };
 
+// An iris code and its mask, whose shift s starts `s * stride` bytes in. It is compared over a
+// multiple of 16 words, and has at most 2^16 valid bits.
+struct ShiftedCode {
+  const std::uint8_t* code;
+  const std::uint8_t* mask;
+  std::size_t stride;
+  std::size_t shifts;
+  std::uint32_t min_bits;
+};
+
 // Residues are in [0, p) going in and coming out. An output may be one of the inputs.
 struct Kernels {
   // The value at psi^(2 bitreverse(i) + 1) lands at position i, but with each 16 x 16 block
@@ -97,6 +107,15 @@ struct Kernels {
   // Writes the samples of the trials that succeed, and returns their number. `out` has room for
   // every trial. Which trials succeed is independent of the samples kept, and is not secret.
   std::size_t (*gaussian)(std::int64_t* out, const std::uint8_t* keystream, const GaussianTable&);
+
+  // A panel interleaves `lane_group` templates: item i of template k is at i * lane_group + k.
+  // out[r * lane_group + k] = the inner product of rows[r] and template k, for r < 4.
+  void (*panel_products)(double* out, const double* const* rows, const double* panel,
+                         std::size_t length);
+  // For each template of the panel, the counts at the shift where the least share of jointly valid
+  // bits differ. The overlap is 0 if it exceeds `min_bits` at no shift.
+  void (*panel_hamming)(std::uint32_t* differing, std::uint32_t* overlap, const ShiftedCode&,
+                        const std::uint32_t* codes, const std::uint32_t* masks, std::size_t words);
 
   // XXH3, 64 bits.
   std::uint64_t (*checksum)(const std::uint8_t* bytes, std::size_t size, std::uint64_t seed);

@@ -24,6 +24,8 @@ FETOOL_KERNEL(pack);
 FETOOL_KERNEL(unpack);
 FETOOL_KERNEL(keystream);
 FETOOL_KERNEL(gaussian);
+FETOOL_KERNEL(panel_products);
+FETOOL_KERNEL(panel_hamming);
 FETOOL_KERNEL(checksum);
 
 #undef FETOOL_KERNEL

@@ -19,6 +19,8 @@ constinit const Kernels all_kernels{
     .unpack = unpack,
     .keystream = keystream,
     .gaussian = gaussian,
+    .panel_products = panel_products,
+    .panel_hamming = panel_hamming,
     .checksum = checksum,
     .vector_bits = 8 * vector_bytes,
 };

@@ -1,0 +1,232 @@
+#include "core/biometrics/calibration/calibrate.hpp"
+
+#include <filesystem>
+
+#include "cli/print.hpp"
+#include "cli/verb.hpp"
+#include "core/base/output_file.hpp"
+#include "core/base/text.hpp"
+
+namespace fetool::cli {
+namespace {
+
+using calibration::Curves;
+using calibration::OperatingPoint;
+using calibration::percent;
+using calibration::Rate;
+using calibration::Report;
+
+Rate in_gallery(const Rate& rate, std::uint64_t size) {
+  const auto of = [&](double value) { return calibration::false_positive_rate(value, size); };
+  return {0, of(rate.value), of(rate.low), of(rate.high)};
+}
+
+std::string with_interval(const Rate& rate) {
+  return fmt::format("{} ({} to {})", percent(rate.value), percent(rate.low), percent(rate.high));
+}
+
+std::string rule_text(const calibration::ScoreKind& kind) {
+  using calibration::MatchRule;
+  if (kind.rule == MatchRule::below) {
+    return "<";
+  }
+  return kind.rule == MatchRule::at_least ? ">=" : "<=";
+}
+
+auto ascending_interval(const Report& report) {
+  const auto [strict, lenient] = report.interval;
+  return report.curves.kind.rule == calibration::MatchRule::at_least ? std::pair(lenient, strict)
+                                                                     : std::pair(strict, lenient);
+}
+
+// Of the matcher as it really runs, which is quantised if the kind is.
+std::string setup_options(const Report& report) {
+  const auto& quantised = report.quantised;
+  const Curves& curves = quantised ? quantised->curves : report.curves;
+  return fmt::format("{} --threshold {}", curves.kind.setup_options,
+                     curves.grid.text(report.point.threshold));
+}
+
+// As in a paper's table, each form of the score gets its own threshold for the target.
+OperatingPoint point_for(const Curves& curves, double target) {
+  return point_at(curves, threshold_for(curves, target));
+}
+
+std::vector<std::string> rates_column(const std::string& title, const Report& report,
+                                      const Curves& curves, const calibration::EqualError& equal,
+                                      const OperatingPoint& point) {
+  std::vector<std::string> cells{
+      title,
+      with_interval(point.false_matches),
+      fmt::format("{} of {}", point.false_matches.errors, curves.false_matches.pairs()),
+      with_interval(point.false_non_matches),
+      fmt::format("{} of {}", point.false_non_matches.errors, curves.false_non_matches.pairs()),
+      report.gallery_size ? with_interval(in_gallery(point.false_matches, *report.gallery_size))
+                          : "",
+      with_interval(equal.rate),
+      curves.grid.text(equal.threshold),
+      ""};
+  if (report.target && report.quantised) {
+    const OperatingPoint own = point_for(curves, *report.target);
+    cells.back() = fmt::format("{} at {}", percent(own.false_non_matches.value),
+                               curves.grid.text(own.threshold));
+  }
+  return cells;
+}
+
+Table rates_table(const Report& report) {
+  Table columns{
+      {"", "false match rate (FMR)", "  impostor pairs", "false non-match rate (FNMR)",
+       "  genuine pairs", fmt::format("FPIR in a gallery of {}", report.gallery_size.value_or(0)),
+       "equal error rate", "  at threshold", "least FNMR for the target"},
+      rates_column(report.quantised ? "not quantised" : "as match scores: quantising costs nothing",
+                   report, report.curves, report.equal_error, report.point)};
+  if (const auto& quantised = report.quantised) {
+    columns.push_back(
+        rates_column(fmt::format("quantised at scale {}, as in monchi", quantised->scale), report,
+                     quantised->curves, quantised->equal_error, quantised->point));
+  }
+  Table rows(columns.front().size());
+  for (const std::vector<std::string>& column : columns) {
+    for (std::size_t row = 0; row < rows.size(); ++row) {
+      rows[row].push_back(column[row]);
+    }
+  }
+  std::erase_if(rows, [](const auto& row) { return row[1].empty(); });
+  return rows;
+}
+
+std::string text_report(const Report& report) {
+  const Curves& curves = report.curves;
+  const auto threshold = [&](std::optional<std::size_t> index) {
+    return index ? curves.grid.text(*index) : "beyond the data";
+  };
+  Table rows{{"templates", fmt::format("{}, of {} people", report.templates, report.people)},
+             {"match if", fmt::format("{} {} threshold", curves.kind.name, rule_text(curves.kind))},
+             {"threshold", threshold(report.point.threshold)},
+             {"setup options", setup_options(report)}};
+  if (report.target) {
+    const auto [low, high] = ascending_interval(report);
+    rows[2][1] += fmt::format(" ({} to {}), for a false match rate of {}", threshold(low),
+                              threshold(high), percent(*report.target));
+  }
+  if (curves.unscored_pairs > 0) {
+    rows.push_back(
+        {"not comparable", count_of(curves.unscored_pairs, "pair") + ", which never match"});
+  }
+  return fmt::format(
+      "{}\n{}\nIn brackets: 95% confidence intervals, which allow for pairs that share a person.\n",
+      format_table(rows), format_table(rates_table(report)));
+}
+
+void add_rate(Json& object, const std::string& name, const Rate& rate) {
+  object[name] = rate.value;
+  object[name + "_interval"] = {rate.low, rate.high};
+}
+
+Json point_json(const Curves& curves, const OperatingPoint& point) {
+  Json object{{"threshold", curves.grid.value(point.threshold)},
+              {"false_matches", point.false_matches.errors},
+              {"false_non_matches", point.false_non_matches.errors}};
+  add_rate(object, "fmr", point.false_matches);
+  add_rate(object, "fnmr", point.false_non_matches);
+  return object;
+}
+
+Json rates_json(const Report& report, const Curves& curves, const calibration::EqualError& equal,
+                const OperatingPoint& point) {
+  Json object = point_json(curves, point);
+  if (report.gallery_size) {
+    add_rate(object, "fpir", in_gallery(point.false_matches, *report.gallery_size));
+  }
+  add_rate(object, "eer", equal.rate);
+  object["eer_threshold"] = curves.grid.value(equal.threshold);
+  if (report.target && report.quantised) {
+    object["at_target"] = point_json(curves, point_for(curves, *report.target));
+  }
+  return object;
+}
+
+Json json_report(const Report& report) {
+  const Curves& curves = report.curves;
+  Json object{{"templates", report.templates},
+              {"people", report.people},
+              {"genuine_pairs", curves.false_non_matches.pairs()},
+              {"impostor_pairs", curves.false_matches.pairs()},
+              {"unscored_pairs", curves.unscored_pairs},
+              {"score", curves.kind.name},
+              {"match_if", rule_text(curves.kind)}};
+  object.update(rates_json(report, curves, report.equal_error, report.point));
+  if (report.target) {
+    const auto value = [&](std::optional<std::size_t> index) {
+      return index ? Json(curves.grid.value(*index)) : Json();
+    };
+    object["target_fmr"] = *report.target;
+    const auto [low, high] = ascending_interval(report);
+    object["threshold_interval"] = {value(low), value(high)};
+  }
+  if (report.gallery_size) {
+    object["gallery_size"] = *report.gallery_size;
+  }
+  if (const auto& quantised = report.quantised) {
+    object["quantised"] =
+        rates_json(report, quantised->curves, quantised->equal_error, quantised->point);
+    object["quantised"]["scale"] = quantised->scale;
+  }
+  object["setup_options"] = setup_options(report);
+  return object;
+}
+
+void refuse_plot_over_input(const std::string& plot, const Request& request) {
+  std::vector<std::string> inputs = request.operands;
+  for (const char* option : {"labels", "mask"}) {
+    inputs.push_back(request.options.text(option).value_or("-"));
+  }
+  for (const std::string& input : inputs) {
+    std::error_code absent;
+    if (plot == "-" ||
+        std::filesystem::equivalent(plot, input == "-" ? "/dev/stdin" : input, absent)) {
+      throw usage_error("--plot {} is {}", plot,
+                        plot == "-" ? "where the report goes" : "also an input");
+    }
+  }
+}
+
+int run_calibrate(const Request& request, Console& console) {
+  std::optional<OutputFile> picture;
+  if (const auto path = request.options.text("plot")) {
+    refuse_plot_over_input(*path, request);
+    picture.emplace(*path, OutputPolicy{.replace = true, .durable = false});
+  }
+  const Report report = calibration::calibrate(request.operands, request.options);
+  if (picture) {
+    picture->write(bytes_of(calibration::plot(report)));
+    picture->commit();
+  }
+  if (report.target && !report.interval.strict) {
+    console.warn("the data is too small to say how much stricter the threshold may need to be");
+  }
+  print(request.json ? json_line(json_report(report)) + '\n' : text_report(report));
+  return success;
+}
+
+}  // namespace
+
+Verb calibrate_verb() {
+  return {
+      .name = "calibrate",
+      .summary = "measure error rates on labelled templates, and choose a threshold",
+      .usage = "[--labels FILE] [--fmr RATE] [TEMPLATES...]",
+      .example =
+          "printf '%s\\n' ann,9,1,1 ann,8,2,1 bob,1,9,2 bob,2,7,5 cy,1,4,8 cy,4,1,9 > faces.csv\n"
+          "fetool calibrate --fmr 0.25 --plot det.svg faces.csv",
+      .options =
+          [] {
+            return OptionSpecs{
+                       {"plot", "FILE", "draw the DET curve and the scores' histograms, as SVG"}} +
+                   calibration::calibration_options();
+          },
+      .run = run_calibrate};
+}
+
+}  // namespace fetool::cli

@@ -1,0 +1,163 @@
+#include "core/biometrics/calibration/calibrate.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/input/ids.hpp"
+#include "core/input/iris_reader.hpp"
+
+namespace fetool::calibration {
+namespace {
+
+// The first kind that claims the input reads it.
+const std::vector<TemplateKind>& template_kinds() {
+  static const std::vector<TemplateKind> kinds{
+      iris_kind(),
+      embedding_kind(),
+  };
+  return kinds;
+}
+
+const TemplateKind& choose_kind(TemplateFiles& files, const Options& options) {
+  const ByteView start = files.first().peek(std::size_t{64} << 10);
+  const TemplateKind& chosen = *std::ranges::find_if(
+      template_kinds(), [&](const TemplateKind& kind) { return kind.claims(options, start); });
+  for (const TemplateKind& kind : template_kinds()) {
+    for (const OptionSpec& option : kind.options) {
+      if (&kind != &chosen && options.has(option.name)) {
+        throw usage_error("--{} is for {}, but these are {}", option.name, kind.name, chosen.name);
+      }
+    }
+  }
+  return chosen;
+}
+
+std::optional<double> target_rate(const Options& options,
+                                  std::optional<std::uint64_t> gallery_size) {
+  const std::array goals{"fmr", "fpir", "threshold"};
+  if (std::ranges::count_if(goals, [&](const char* goal) { return options.has(goal); }) > 1) {
+    throw usage_error("give only one of --fmr, --fpir and --threshold");
+  }
+  if (const auto rate = options.real("fpir", 1e-15, 0.999)) {
+    options.require("gallery-size");
+    return false_match_rate_for(*rate, *gallery_size);
+  }
+  return options.real("fmr", 1e-15, 0.999);
+}
+
+// The rule of three: with fewer pairs, even no false match at all would not show the target.
+void check_support(const People& people, std::size_t templates, std::optional<double> target) {
+  if (people.size() < 2) {
+    throw bad_input("all the templates have one label, so there are no impostor pairs");
+  }
+  if (people.genuine_pairs() == 0) {
+    throw bad_input("no two templates have the same label, so there are no genuine pairs")
+        .with_hint("a label names the person, not the image; --id-column chooses its column");
+  }
+  const auto pairs = static_cast<double>(people.impostor_pairs());
+  if (target && *target * pairs < 3 - 1e-9) {
+    const double needed = std::ceil(3 / *target - 1e-6);
+    const double digit = std::pow(10, std::floor(std::log10(3 / pairs)) - 1);
+    const std::string more =
+        fmt::format("bring about {:.0f} templates or more",
+                    std::ceil(static_cast<double>(templates) * std::sqrt(needed / pairs)));
+    throw bad_input("{} are too few for a false match rate of {:.3g}, which takes at least {:.0f}",
+                    count_of(people.impostor_pairs(), "impostor pair"), *target, needed)
+        .with_hint(pairs <= 3 ? more
+                              : fmt::format("{}, or aim for --fmr {:.2g} or above", more,
+                                            std::ceil(3 / pairs / digit) * digit));
+  }
+}
+
+std::size_t stated_threshold(const ThresholdGrid& grid, double threshold) {
+  const auto found = grid.find(threshold);
+  if (!found) {
+    throw usage_error("--threshold {} is not among those tried: {}, {} and so on to {}", threshold,
+                      grid.text(0), grid.text(1), grid.text(grid.size() - 1));
+  }
+  return *found;
+}
+
+}  // namespace
+
+TemplateFiles::TemplateFiles(std::vector<std::string> paths)
+    : paths_(std::move(paths)), first_(Source::open(paths_.empty() ? "-" : paths_.front())) {}
+
+void TemplateFiles::for_each(const std::function<void(Source&)>& read) {
+  read(first_);
+  for (std::size_t index = 1; index < paths_.size(); ++index) {
+    Source source = Source::open(paths_[index]);
+    read(source);
+  }
+}
+
+OptionSpecs calibration_options() {
+  OptionSpecs options{
+      {"labels", "FILE", "whose each template is; by default, the templates' own ids"},
+      {"fmr", "RATE", "find the threshold for this false match rate, such as 1e-3"},
+      {"fpir", "RATE", "find it for this chance that a stranger matches anyone in a gallery"},
+      {"gallery-size", "N", "the number of templates that a search covers"},
+      {"threshold", "X", "measure the rates at this threshold"}};
+  for (const TemplateKind& kind : template_kinds()) {
+    options = options + kind.options;
+  }
+  return options + input::iris_reading_options();
+}
+
+Report calibrate(std::vector<std::string> paths, const Options& options) {
+  const std::optional<std::uint64_t> gallery_size = options.integer("gallery-size", 1, INT64_MAX);
+  const auto target = target_rate(options, gallery_size);
+  const auto stated = options.real("threshold", -1e10, 1e10);
+  TemplateFiles files(std::move(paths));
+  const auto scorer = choose_kind(files, options).load(files, options);
+
+  if (const auto path = options.text("labels")) {
+    Source source = Source::open(*path);
+    files.labels() = input::read_ids(source, options);
+    if (files.labels().size() != scorer->size()) {
+      throw bad_input("{}: has {} for {}", source.name(), count_of(files.labels().size(), "label"),
+                      count_of(scorer->size(), "template"))
+          .with_hint("--ids-header yes or no says whether its first line is a header");
+    }
+  } else if (files.labels().size() != scorer->size()) {
+    throw usage_error("--labels is required, since the templates do not all carry an id");
+  }
+  const People people(files.labels());
+  check_support(people, scorer->size(), target);
+  std::optional<std::size_t> threshold;
+  if (stated) {
+    threshold = stated_threshold(ThresholdGrid(scorer->kind()), *stated);
+  }
+
+  Report report{scorer->size(), people.size(), score_all_pairs(*scorer, people)};
+  report.equal_error = find_equal_error(report.curves);
+  report.target = target;
+  report.gallery_size = gallery_size;
+  if (target) {
+    threshold = threshold_for(report.curves, *target);
+    report.interval = interval_for(report.curves, *target);
+  }
+  threshold = threshold.value_or(report.equal_error.threshold);
+  if (const auto rounded = scorer->quantised(report.curves.grid.value(*threshold))) {
+    Quantised& quantised =
+        report.quantised.emplace(Quantised{rounded->scale(), score_all_pairs(*rounded, people)});
+    if (target) {
+      threshold = std::min(*threshold, threshold_for(quantised.curves, *target));
+    }
+    quantised.equal_error = find_equal_error(quantised.curves);
+    quantised.point = point_at(quantised.curves, *threshold);
+  }
+  report.point = point_at(report.curves, *threshold);
+  return report;
+}
+
+std::string percent(double rate) {
+  const double value = 100 * rate;
+  const int decimals =
+      value <= 0 ? 0 : static_cast<int>(-std::floor(std::log10(value))) + (value < 1 ? 1 : 2);
+  return fmt::format("{:.{}f}%", value, decimals);
+}
+
+}  // namespace fetool::calibration

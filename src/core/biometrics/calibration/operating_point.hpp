@@ -1,0 +1,44 @@
+#pragma once
+
+#include <optional>
+
+#include "core/biometrics/calibration/pairs.hpp"
+
+namespace fetool::calibration {
+
+// Thresholds here are indices into the curves' grid.
+struct OperatingPoint {
+  std::size_t threshold;
+  Rate false_matches;
+  Rate false_non_matches;
+};
+
+OperatingPoint point_at(const Curves& curves, std::size_t threshold);
+
+// Where the two rates are nearest, and their mean there. The interval runs from where the rates'
+// lower bounds cross to where their upper bounds do.
+struct EqualError {
+  std::size_t threshold;
+  Rate rate;
+};
+
+EqualError find_equal_error(const Curves& curves);
+
+// The most lenient threshold whose measured false match rate is at most `target`.
+std::size_t threshold_for(const Curves& curves, double target);
+
+// Where, at 95%, the threshold lies whose true rate is the target: Woodruff's interval, on a log
+// scale. An end is missing if the data sets no limit on that side.
+struct ThresholdInterval {
+  std::optional<std::size_t> strict;
+  std::optional<std::size_t> lenient;
+};
+
+ThresholdInterval interval_for(const Curves& curves, double target);
+
+// The chance that a stranger matches someone in a gallery, if its members match independently,
+// and the inverse.
+double false_positive_rate(double false_match_rate, std::uint64_t gallery_size);
+double false_match_rate_for(double false_positive_rate, std::uint64_t gallery_size);
+
+}  // namespace fetool::calibration

@@ -1,0 +1,135 @@
+#include "core/biometrics/calibration/pairs.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+#include <mutex>
+
+#include "core/base/parallel.hpp"
+#include "core/base/progress.hpp"
+
+namespace fetool::calibration {
+namespace {
+
+constexpr std::size_t most_groups = 50;
+constexpr std::size_t most_in_block = 256;
+
+struct Block {
+  std::size_t group;
+  Indices templates;
+};
+
+std::vector<Block> blocks_of(const People& people) {
+  std::vector<Block> blocks;
+  for (std::size_t group = 0; group < people.groups().size(); ++group) {
+    for (Indices rest = people.groups()[group]; !rest.empty();) {
+      blocks.push_back({group, rest.first(std::min(most_in_block, rest.size()))});
+      rest = rest.subspan(blocks.back().templates.size());
+    }
+  }
+  return blocks;
+}
+
+struct ClassCounts {
+  ErrorCurve::Counts all;
+  std::vector<ErrorCurve::Counts> by_group;
+
+  void add(const std::vector<std::uint32_t>& bins, std::size_t group, std::size_t other_group) {
+    for (const std::uint32_t bin : bins) {
+      ++all[bin];
+      ++by_group[group][bin];
+      by_group[other_group][bin] += other_group == group ? 0 : 1;
+    }
+  }
+};
+
+// The outcome of one block of probes against one of references.
+struct Tile {
+  SecretBuffer<double> scores;
+  std::vector<std::uint32_t> genuine;
+  std::vector<std::uint32_t> impostor;
+  std::uint64_t unscored = 0;
+
+  void sort(Indices probes, Indices references, const People& people, const ThresholdGrid& grid,
+            bool symmetric) {
+    genuine.clear();
+    impostor.clear();
+    unscored = 0;
+    const bool diagonal = probes.data() == references.data();
+    for (std::size_t row = 0; row < probes.size(); ++row) {
+      for (std::size_t column = diagonal && symmetric ? row : 0; column < references.size();
+           ++column) {
+        if (!diagonal || row != column) {
+          const double score = scores[row * references.size() + column];
+          unscored += std::isnan(score) ? 1 : 0;
+          (people.of(probes[row]) == people.of(references[column]) ? genuine : impostor)
+              .push_back(static_cast<std::uint32_t>(grid.first_match(score)));
+        }
+      }
+    }
+  }
+};
+
+}  // namespace
+
+People::People(const std::vector<std::string>& labels) : person_(labels.size()) {
+  std::map<std::string_view, std::vector<std::uint32_t>> by_label;
+  for (std::uint32_t index = 0; index < labels.size(); ++index) {
+    by_label[labels[index]].push_back(index);
+  }
+  // Dealt from those with the most templates down, groups come out nearly equal.
+  std::vector<std::vector<std::uint32_t>> people;
+  people.reserve(by_label.size());
+  for (auto& [label, templates] : by_label) {
+    people.push_back(std::move(templates));
+  }
+  std::ranges::stable_sort(people, std::greater{}, &std::vector<std::uint32_t>::size);
+  groups_.resize(std::min(people.size(), most_groups));
+  for (const std::vector<std::uint32_t>& templates : people) {
+    for (const std::uint32_t index : templates) {
+      person_[index] = static_cast<std::uint32_t>(size_);
+      groups_[size_ % groups_.size()].push_back(index);
+    }
+    genuine_pairs_ += templates.size() * (templates.size() - 1) / 2;
+    ++size_;
+  }
+}
+
+std::uint64_t People::impostor_pairs() const {
+  return person_.size() * (person_.size() - 1) / 2 - genuine_pairs_;
+}
+
+Curves score_all_pairs(const Scorer& scorer, const People& people) {
+  const ScoreKind kind = scorer.kind();
+  const ThresholdGrid grid(kind);
+  const std::vector<Block> blocks = blocks_of(people);
+  const ErrorCurve::Counts zeros(grid.size() + 1);
+  ClassCounts genuine{zeros, {people.groups().size(), zeros}};
+  ClassCounts impostor = genuine;
+  std::uint64_t unscored = 0;
+
+  std::mutex counting;
+  PerWorker<Tile> tiles([] { return Tile{}; });
+  Progress progress("scoring pairs",
+                    blocks.size() * (kind.symmetric ? blocks.size() + 1 : 2 * blocks.size()) / 2);
+  parallel_for(blocks.size() * blocks.size(), [&](std::size_t index, std::size_t worker) {
+    const Block& probes = blocks[index / blocks.size()];
+    const Block& references = blocks[index % blocks.size()];
+    if (kind.symmetric && &references < &probes) {
+      return;
+    }
+    Tile& tile = tiles[worker];
+    tile.scores.resize(probes.templates.size() * references.templates.size());
+    scorer.score(probes.templates, references.templates, tile.scores);
+    tile.sort(probes.templates, references.templates, people, grid, kind.symmetric);
+    progress.advance();
+    const std::scoped_lock lock(counting);
+    genuine.add(tile.genuine, probes.group, references.group);
+    impostor.add(tile.impostor, probes.group, references.group);
+    unscored += tile.unscored;
+  });
+  return {kind, grid, ErrorCurve(false, std::move(impostor.all), std::move(impostor.by_group)),
+          ErrorCurve(true, std::move(genuine.all), std::move(genuine.by_group)), unscored};
+}
+
+}  // namespace fetool::calibration

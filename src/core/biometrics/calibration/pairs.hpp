@@ -1,0 +1,42 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/biometrics/calibration/error_curve.hpp"
+#include "core/biometrics/calibration/threshold_grid.hpp"
+
+namespace fetool::calibration {
+
+// Who each template belongs to.
+class People {
+ public:
+  explicit People(const std::vector<std::string>& labels);
+
+  std::size_t size() const { return size_; }
+  std::uint32_t of(std::size_t index) const { return person_[index]; }
+  // The templates of each group of people. Groups do not depend on the order of the templates.
+  const std::vector<std::vector<std::uint32_t>>& groups() const { return groups_; }
+  // Unordered pairs.
+  std::uint64_t genuine_pairs() const { return genuine_pairs_; }
+  std::uint64_t impostor_pairs() const;
+
+ private:
+  std::size_t size_ = 0;
+  std::uint64_t genuine_pairs_ = 0;
+  std::vector<std::uint32_t> person_;
+  std::vector<std::vector<std::uint32_t>> groups_;
+};
+
+struct Curves {
+  ScoreKind kind;
+  ThresholdGrid grid;
+  ErrorCurve false_matches;
+  ErrorCurve false_non_matches;
+  std::uint64_t unscored_pairs;
+};
+
+// Scores every pair of templates once. Only counts are kept, so memory does not grow with pairs.
+Curves score_all_pairs(const Scorer& scorer, const People& people);
+
+}  // namespace fetool::calibration

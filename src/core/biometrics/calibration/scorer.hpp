@@ -1,0 +1,79 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/options.hpp"
+#include "core/base/source.hpp"
+
+// What calibration needs from a kind of template. To add a kind, write a file that defines its
+// TemplateKind, declare that below, and list it in calibrate.cpp.
+namespace fetool::calibration {
+
+// When a score is a match: score >= threshold, score <= threshold, or score < threshold.
+enum class MatchRule { at_least, at_most, below };
+
+struct ScoreKind {
+  std::string name;  // "cosine similarity"
+  MatchRule rule;
+  double least;  // Thresholds are tried from least to most.
+  double most;
+  bool symmetric = true;  // If not, each pair is scored both ways round.
+  // The options, besides --threshold, with which setup scores in this way.
+  std::string setup_options;
+};
+
+using Indices = std::span<const std::uint32_t>;
+
+// Holds templates, and scores them against each other in the clear.
+class Scorer {
+ public:
+  virtual ~Scorer() = default;
+
+  virtual std::size_t size() const = 0;
+  virtual ScoreKind kind() const = 0;
+  // scores[p * references.size() + r], which is NaN for a pair that can never match. It is called
+  // from several threads at once, with at most 256 of each.
+  virtual void score(Indices probes, Indices references, std::span<double> scores) const = 0;
+
+  // The same templates as the encrypted matcher rounds them, when it is set up near `threshold`.
+  // Null if it rounds nothing. Its kind must have the same range of thresholds.
+  virtual std::unique_ptr<Scorer> quantised(double /*threshold*/) const { return nullptr; }
+  // What such a scorer multiplies by before it rounds.
+  virtual double scale() const { return 1; }
+};
+
+// The user's files of templates, and the labels that they carry.
+class TemplateFiles {
+ public:
+  explicit TemplateFiles(std::vector<std::string> paths);
+
+  Source& first() { return first_; }
+  // Opens each file in turn. Call it once.
+  void for_each(const std::function<void(Source&)>& read);
+
+  // A reader adds each template's label, if its file gives one.
+  std::vector<std::string>& labels() { return labels_; }
+
+ private:
+  std::vector<std::string> paths_;
+  Source first_;
+  std::vector<std::string> labels_;
+};
+
+struct TemplateKind {
+  std::string_view name;
+  OptionSpecs options;
+  // Whether the options, or the start of the first file, mean this kind.
+  bool (*claims)(const Options& options, ByteView start);
+  std::unique_ptr<Scorer> (*load)(TemplateFiles& files, const Options& options);
+};
+
+TemplateKind embedding_kind();
+TemplateKind iris_kind();
+
+}  // namespace fetool::calibration
