@@ -47,3 +47,30 @@ flip_bit() {
 size_of() {
   stat -c %s "$1"
 }
+
+# Prints the numbers of a C-order .npy file, $3 to a line, with commas. $2 is od's type, such as d8.
+npy_to_csv() {
+  local header
+  header=$(od -An -tu2 -j 8 -N 2 "$1")
+  od -An -v -t "$2" -w$((${2:1} * $3)) -j $((10 + header)) "$1" | sed -E 's/^ +//; s/ +/,/g'
+}
+
+# Prints the peak memory of a command, in kilobytes.
+peak_kilobytes() {
+  [[ -z ${FETOOL_SANITIZED:-} ]] || skip "the sanitizers' own memory would count"
+  /usr/bin/time -f %M -o peak.txt "$@" >/dev/null
+  cat peak.txt
+}
+
+# A small iris site, and made-up codes for it: `eye NAME` prints the same code for the same name.
+small_site() {
+  fetool setup "${SCHEME:-iris}" --layout 1x128x2 --shifts 1 --threshold 0.25 --min-bits 100 \
+    --quiet -o site "$@"
+}
+
+eye() {
+  local code mask
+  code=$(printf %s "$1" | sha256sum | cut -c 1-64 | tr a-f A-F | basenc --base16 -d | base64)
+  mask=$(head -c 32 /dev/zero | tr '\0' '\377' | base64)
+  printf '{"iris_codes": "%s", "mask_codes": "%s"}\n' "$code" "$mask"
+}

@@ -96,7 +96,7 @@ double real_field(const Json& object, std::string_view name, double least, doubl
 std::vector<std::uint32_t> words_field(const Json& object, std::string_view name) {
   const Json& list = any_field(object, name);
   const auto is_word = [](const Json& value) { return is_integer_within(value, 0, UINT32_MAX); };
-  if (!list.is_array() || !std::all_of(list.begin(), list.end(), is_word)) {
+  if (!list.is_array() || !std::ranges::all_of(list, is_word)) {
     throw bad_input("the field '{}' must be a list of whole numbers below 2^32", name);
   }
   return list.get<std::vector<std::uint32_t>>();

@@ -105,8 +105,9 @@ Seed Passphrase::stretch(const Json& protection, const std::string& file, bool i
   }
   start_sodium();
   Seed key;
-  if (crypto_pwhash(key.data(), key.size(), text_of(*known_).data(), known_->size(), salt.data(),
-                    passes, mebibytes << 20, crypto_pwhash_ALG_ARGON2ID13) != 0) {
+  if (crypto_pwhash(key.data(), key.size(), reinterpret_cast<const char*>(known_->data()),
+                    known_->size(), salt.data(), passes, mebibytes << 20,
+                    crypto_pwhash_ALG_ARGON2ID13) != 0) {
     throw system_failure(file, "stretch the passphrase");
   }
   stretched_.push_back({settings, key});

@@ -1,5 +1,7 @@
 // The trials of the sampler in random/gaussian.hpp. Floating point here is only addition and
 // multiplication of normal numbers, which take constant time and round alike on every processor.
+#include <numbers>
+
 #include "core/kernels/per_isa/declarations.hpp"
 #include "core/kernels/per_isa/vector.hpp"
 
@@ -15,7 +17,7 @@ FETOOL_INLINE F64 to_double(U64 value) {
 
 // ln(2)^i / i!
 constexpr double exp2_coefficient(int i) {
-  return i == 0 ? 1.0 : exp2_coefficient(i - 1) * 0.6931471805599453 / i;
+  return i == 0 ? 1.0 : exp2_coefficient(i - 1) * std::numbers::ln2 / i;
 }
 
 // Two terms of the series, over f^First.

@@ -32,7 +32,7 @@ class MaskMultiplier {
         const auto mean = ring[i].constant(ring::inverse_mod(ring.degree(), ring[i].prime()));
         ring[i].scale(ring.limb(factor, i), ring.limb(factor, i), mean);
       }
-      std::rotate(r.begin(), r.begin() + 1, r.end());
+      std::ranges::rotate(r, r.begin() + 1);
       r.back() = -r.back();
     }
   }

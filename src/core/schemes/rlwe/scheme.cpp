@@ -9,7 +9,7 @@
 namespace fetool::rlwe {
 namespace {
 
-const Parameters& checked(const Parameters& parameters) {
+Parameters checked(const Parameters& parameters) {
   check_parameters(parameters);
   return parameters;
 }

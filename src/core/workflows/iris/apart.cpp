@@ -193,6 +193,7 @@ void server_match(Call& call) {
   Party server(call);
   const auto expected_id = call.options.text(id_option.name);
   std::vector<ReceivedProbe> probes;
+  probes.reserve(call.inputs.size());
   for (Input& input : call.inputs) {
     probes.push_back(receive_probe(protocol, server, input));
   }

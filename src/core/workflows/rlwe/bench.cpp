@@ -1,7 +1,7 @@
 #include "core/workflows/common/bench.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
 #include "core/random/system.hpp"
 #include "core/schemes/rlwe/serial.hpp"
@@ -42,10 +42,10 @@ void bench_kernels(const Scheme& scheme, Bench& bench) {
           scheme.key_noise.sample(stream, samples);
         }
       });
-  const double variance = std::transform_reduce(samples.begin(), samples.end(), samples.begin(),
-                                                0.0, std::plus<>(), std::multiplies<double>()) /
-                          static_cast<double>(samples.size());
-  const double ratio = variance / (scheme.parameters.sigma1 * scheme.parameters.sigma1);
+  double ratio = 0;  // Of the variance to what it should be.
+  for (const std::int64_t sample : samples) {
+    ratio += std::pow(static_cast<double>(sample) / scheme.parameters.sigma1, 2) / 4000;
+  }
   Bench::require_correct(ratio > 0.8 && ratio < 1.2, "the sampler");
 }
 
@@ -73,9 +73,10 @@ void bench(const Options& options, Bench& bench) {
     const auto products = bench.measure("decrypt " + size, 0,
                                         [&] { return decrypt(scheme, ciphertext, function_keys); });
     for (std::size_t j = 0; j < count; ++j) {
-      const std::int64_t expected =
-          std::transform_reduce(y.begin(), y.end(), &x[j * p.length], std::int64_t{0},
-                                std::plus<>(), std::multiplies<std::int64_t>());
+      std::int64_t expected = 0;
+      for (std::size_t i = 0; i < p.length; ++i) {
+        expected += std::int64_t{x[j * p.length + i]} * y[i];
+      }
       Bench::require_correct(products[j] == expected, "decrypt");
     }
   }
