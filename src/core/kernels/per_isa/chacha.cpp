@@ -75,14 +75,14 @@ void keystream(std::uint8_t* out, std::size_t groups, const std::uint8_t* key, s
   __builtin_memcpy(input, "expand 32-byte k", 16);
   __builtin_memcpy(input + 4, key, 32);
   __builtin_memcpy(input + 14, &nonce, 8);
-  // With 32 registers, two states at once hide each other's latency.
-  constexpr std::size_t ways = vector_bytes == 64 ? 2 : 1;
+  // Two states at once hide each other's latency, which is worth some spilled registers.
+  constexpr std::size_t ways = 2;
   const std::size_t vectors = groups * group_blocks / lanes;
   std::size_t vector = 0;
   for (; vector + ways <= vectors; vector += ways) {
     make_blocks<ways>(out, input, first_group * group_blocks, vector);
   }
-  if (ways > 1 && vector < vectors) {
+  if (vector < vectors) {
     make_blocks<1>(out, input, first_group * group_blocks, vector);
   }
   __builtin_memset(input, 0, sizeof input);
