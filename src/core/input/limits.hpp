@@ -6,7 +6,8 @@
 // states each of them.
 namespace fetool::input::limits {
 
-constexpr std::size_t vector_length = std::size_t{1} << 24;
+constexpr std::size_t vector_length = std::size_t{1} << 22;
+constexpr std::size_t record_cells = vector_length + 1024;
 constexpr std::size_t record_bytes = std::size_t{128} << 20;
 constexpr std::size_t number_characters = 1100;  // The longest double, written in full, fits.
 constexpr std::size_t id_bytes = 1024;

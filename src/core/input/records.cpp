@@ -21,9 +21,10 @@ bool is_decoration(std::string_view line) {
 // Splits the record at the start of a text.
 class RecordSplitter {
  public:
-  RecordSplitter(std::string_view text, bool complete, char delimiter)
-      : text_(text),
-        complete_(complete),
+  RecordSplitter(const TextStream& stream, std::string_view text, char delimiter)
+      : stream_(stream),
+        text_(text),
+        complete_(stream.complete()),
         delimiter_(delimiter),
         other_delimiter_(delimiter == by_spaces ? '\t' : delimiter) {}
 
@@ -32,13 +33,17 @@ class RecordSplitter {
     cells.clear();
     find_line_end(0);
     std::size_t at = is_decoration(text_.substr(0, line_end_)) ? line_end_ : 0;
-    while (at < line_end_ && !cut_off_ && cells.size() <= 2 * limits::vector_length) {
+    while (at < line_end_ && !cut_off_ && cells.size() <= limits::record_cells) {
       const std::size_t start = after_padding(at);
       at = next_delimiter(after_enclosure(start));
       const std::string_view cell(text_.data() + start, at - start);
       const bool tight = !cell.empty() && cell.back() > ' ';
       cells.push_back(tight ? cell : trimmed(cell));
       ++at;
+    }
+    if (cells.size() > limits::record_cells) {
+      throw bad_input("{}: has more than the limit of {} values", stream_.line_place(text_.data()),
+                      limits::vector_length);
     }
     while (!cells.empty() && unquoted(cells.back()).empty()) {
       cells.pop_back();
@@ -101,6 +106,7 @@ class RecordSplitter {
     return close + 1;
   }
 
+  const TextStream& stream_;
   std::string_view text_;
   bool complete_;
   char delimiter_;
@@ -118,14 +124,10 @@ bool Records::next(Words& cells) {
     if (text_->text().empty() && text_->complete()) {
       return false;
     }
-    const auto length = RecordSplitter(text_->text(), text_->complete(), delimiter_).split(cells);
+    const auto length = RecordSplitter(*text_, text_->text(), delimiter_).split(cells);
     if (!length) {
       text_->extend();
       continue;
-    }
-    if (cells.size() > 2 * limits::vector_length) {
-      throw bad_input("{}: has more than the limit of {} values",
-                      text_->line_place(cells.front().data()), limits::vector_length);
     }
     taken_ = *length;
     if (!cells.empty()) {
@@ -140,7 +142,7 @@ std::vector<Words> sample_records(const TextStream& text, char delimiter) {
   std::string_view rest = text.text();
   while (!rest.empty() && records.size() < most_records) {
     Words cells;
-    const auto length = RecordSplitter(rest, text.complete(), delimiter).split(cells);
+    const auto length = RecordSplitter(text, rest, delimiter).split(cells);
     if (!length) {
       break;
     }

@@ -1,0 +1,83 @@
+#!/usr/bin/env bats
+load common
+
+# Points on a line, whose distances are plain. Genuine: 1, 1 and 5. Impostor: 2, 3, 3, 3, 4, 4, 7...
+write_points() {
+  printf '%s\n' ann,1,1 ann,2,1 bob,4,1 bob,5,1 cy,8,1 cy,13,1 >points.csv
+}
+
+# Eight templates of four eyes, of 64 bits each, as id,code,mask.
+write_eyes() {
+  echo id,code,mask
+  for eye in 1 2 3 4; do
+    for sample in 1 2; do
+      echo "$eye,$(sha256sum <<<"$eye" | head -c 6)$(sha256sum <<<"$eye $sample" | head -c 10),fffffffffff0fff$sample"
+    done
+  done
+}
+
+@test "rates are those counted by hand" {
+  write_points
+  run -0 fetool calibrate --metric euclidean --threshold 3 --gallery-size 2 --json points.csv
+  assert_equal "$(jq -c '[.genuine_pairs, .impostor_pairs, .false_matches, .false_non_matches]' <<<"$output")" "[3,12,4,1]"
+  assert_equal "$(jq '.fpir * 900 | round' <<<"$output")" 500
+
+  run -0 --separate-stderr fetool calibrate --metric euclidean --fmr 0.25 --json points.csv
+  assert_equal "$(jq -c '[.threshold, .false_matches]' <<<"$output")" "[2.999,1]"
+}
+
+@test "labels may come from a file, and templates from several files or a pipe" {
+  write_points
+  cut -d, -f1 points.csv >labels.txt
+  expected=$(fetool calibrate points.csv)
+  assert_equal "$(cut -d, -f2- points.csv | fetool calibrate --labels labels.txt)" "$expected"
+  assert_equal "$(fetool calibrate <(tail -3 points.csv) <(head -3 points.csv))" "$expected"
+}
+
+@test "what the data cannot support is refused, and no picture is left" {
+  write_points
+  refused 3 "12 impostor pairs are too few" fetool calibrate --fmr 0.2 --plot det.svg points.csv
+  assert [ ! -e det.svg ]
+  refused 3 "too few" fetool calibrate --fpir 0.5 --gallery-size 10 points.csv
+  refused 3 "no genuine pairs" fetool calibrate --labels <(seq 6) points.csv
+  refused 3 "has 5 labels for 6 templates" fetool calibrate --labels <(seq 5) points.csv
+  refused 3 "line 7: the vector is all zeros" fetool calibrate <(cat points.csv && echo di,0,0)
+  refused 2 "--labels is required" fetool calibrate <(cut -d, -f2- points.csv)
+  refused 2 "--gallery-size is required" fetool calibrate --fpir 0.5 points.csv
+  refused 2 "--shifts is for iris codes" fetool calibrate --shifts 1 points.csv
+  refused 2 "also an input" fetool calibrate --plot ./points.csv points.csv
+}
+
+@test "the printed options give the printed errors in the encrypted iris matcher" {
+  write_eyes >eyes.csv
+  report=$(fetool calibrate --layout 2x16x2 --shifts 2 --min-bits 8 --fmr 0.3 --json --quiet eyes.csv)
+  read -ra options < <(jq -r .setup_options <<<"$report")
+  fetool setup iris "${options[@]}" --max-attempts 0 -o site --quiet
+  mapfile -t rows <eyes.csv
+  false_matches=0 false_non_matches=0
+  for ((a = 1; a < 8; a++)); do
+    printf '%s\n' "${rows[0]}" "${rows[a]}" | fetool enroll -k site --id "$a" --quiet
+    for ((b = a + 1; b <= 8; b++)); do
+      run fetool match -k site --id "$a" <(printf '%s\n' "${rows[0]}" "${rows[b]}")
+      assert [ "$status" -le 1 ]
+      if [[ ${rows[a]%%,*} == "${rows[b]%%,*}" ]]; then
+        false_non_matches=$((false_non_matches + status))
+      else
+        false_matches=$((false_matches + 1 - status))
+      fi
+    done
+  done
+  assert [ "$false_matches" -gt 0 ]
+  assert_equal "$(jq -c '[.false_matches, .false_non_matches]' <<<"$report")" "[$false_matches,$false_non_matches]"
+}
+
+@test "real faces give their known error rates, and a picture" {
+  need_data face-embeddings
+  cd "$DATA/face-embeddings"
+  run -0 fetool calibrate --labels labels.csv --fmr 1e-3 --plot "$BATS_TEST_TMPDIR/det.svg" facenet512.npy
+  assert_line --regexp '^equal error rate +0\.39% '
+  assert_line --regexp '^  impostor pairs +78 of 78000 '
+  assert grep -q 'equal error rate 0.39%' "$BATS_TEST_TMPDIR/det.svg"
+  run -0 fetool calibrate --labels labels.csv --metric euclidean dlib128.npy
+  assert_line --regexp '^equal error rate +0\.33% '
+}
