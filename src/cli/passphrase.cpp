@@ -20,7 +20,7 @@ int run_passphrase(const Request& request, Console& console) {
     throw usage_error("passphrase needs -k, and takes a new passphrase or --remove, not both");
   }
   check_file_roles(request, passphrase_options(), paths);
-  FoundKeys found = find_keys(paths);
+  FoundKeys found = find_keys(with_tokens(paths));
   if (found.unreadable) {
     std::rethrow_exception(found.unreadable);
   }

@@ -36,8 +36,15 @@ std::vector<Verb> step_verbs() {
       step_verb("match", "decide whether live templates match; exit status 1 if any does not",
                 "-k SITE [--id ID] [FILE...]",
                 ENROL_ALICE "\nfetool match -k site --id alice examples/alice-again.json"),
-      step_verb("challenge", "start a login, as the server", "-k SITE/server --id ID [-o FILE]",
-                ENROL_ALICE "\nfetool challenge -k site/server --id alice -o c.msg"),
+      step_verb(
+          "challenge", "start a login, as the server", "-k SITE/server --id ID [-o FILE]",
+          NEW_SITE
+          "\nfetool enroll -k site/client --id alice --token alice.token examples/alice.json |\n"
+          "  fetool enroll -k site/server\n"
+          "fetool challenge -k site/server --id alice -o c.msg\n"
+          "fetool encrypt -k site/client --token alice.token --challenge c.msg "
+          "examples/alice-again.json |\n"
+          "  fetool match -k site/server"),
       step_verb("gallery list", "print the enrolled ids", "-k SITE",
                 ENROL_ALICE "\nfetool gallery list -k site"),
       step_verb("gallery remove", "erase people from the gallery", "-k SITE ID...",

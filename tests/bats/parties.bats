@@ -182,3 +182,40 @@ decide() {
     ((${difference#-} <= 128))
   done
 }
+
+@test "a device that is revoked while its message is arriving is refused" {
+  apart
+  eye eve | fetool enroll -k client-host/keys --id eve --token eve.token -o eve.rec
+  slowly() {
+    head -c -100 eve.rec && sleep 0.5
+    fetool device revoke -k server-host/keys --quiet client && tail -c 100 eve.rec
+  }
+  refused 5 "revoked" fetool enroll -k server-host/keys <(slowly)
+}
+
+@test "one bad probe among several gives no verdict, and costs the others nothing" {
+  apart
+  probe alice alice >a.msg
+  probe bob bob >b.msg
+  refused 3 "b.msg: answers a challenge for someone other" decide --id alice a.msg b.msg
+  refused 5 "used already" decide a.msg a.msg
+  run -0 decide a.msg b.msg
+  assert_output $'0\tmatch\talice\n1\tmatch\tbob'
+}
+
+@test "a failed enrolment keeps the old token, and no output replaces an input or a store" {
+  apart
+  eye new >new.json
+  again() { fetool enroll -k client-host/keys --id alice new.json "$@"; }
+  refused 2 "already exists" again --token alice.token -o a.rec
+  refused 4 "No space" again --token alice.token --force -o /dev/full
+  refused 2 "both an input" again --token new.json --force -o a.rec
+  refused 2 "both an input" again --token client-host/keys/party.key --force -o a.rec
+  refused 2 "the server's step" again --token t --replace -o a.rec
+  refused 2 "both an input" fetool challenge -k server-host/keys --id alice --force -o server-host/keys/state.db
+  run -0 decide <(probe alice alice)
+
+  again --token alice.token --force | fetool enroll -k server-host/keys --replace
+  run -0 decide <(probe alice new)
+  assert_equal "$(echo alice.token*)" alice.token
+}

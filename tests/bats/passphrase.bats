@@ -79,3 +79,13 @@ typing() {
   assert_output --partial "ok: 0 enrolled"
   fetool gallery list -k site --passphrase-file right
 }
+
+@test "protecting a whole site covers its tokens, and a new device gets its own passphrase" {
+  small_site
+  eye alice | fetool enroll -k site --id alice
+  fetool passphrase -k site --new-passphrase-file right
+  assert_equal "$(fetool inspect --json site site/tokens/* | jq .protected | uniq)" true
+  fetool device add -k site/server door -o door --passphrase-file right --new-passphrase-file wrong
+  refused 3 "wrong passphrase" fetool device list -k door --passphrase-file right
+  fetool device list -k door --passphrase-file wrong
+}

@@ -9,7 +9,8 @@
 
 namespace fetool {
 
-// One long option, named without its dashes. A flag has no value name.
+// One long option, named without its dashes. A flag has no value name. The value names FILE and
+// OUTFILE mark paths that the command reads and writes.
 struct OptionSpec {
   std::string_view name;
   std::string_view value_name;

@@ -169,17 +169,19 @@ void FileReader::finish() {
   }
 }
 
-HeldChunks FileReader::hold_chunks() {
+HeldChunks FileReader::hold(bool copied) {
   HeldChunks held;
   held.name_ = name();
-  source_.hold_rest();
+  copied = copied || cipher_;
+  if (!copied) {
+    source_.hold_rest();
+  }
   container::Frame frame = next_frame();
   for (; frame.is_last == 0; frame = next_frame()) {
     chain_ = container::chain(chain_, frame);
     HeldChunks::Chunk& chunk = held.chunks_.emplace_back();
-    if (cipher_) {
-      open_chunk(frame);
-      chunk.copy = std::move(decrypted_);
+    if (copied) {
+      chunk.copy = ByteWriter().raw(open_chunk(frame)).take();
       chunk.bytes = chunk.copy;
       continue;
     }

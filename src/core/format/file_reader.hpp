@@ -36,7 +36,7 @@ class HeldChunks {
   struct Chunk {
     ByteView bytes;
     std::optional<container::Frame> unchecked;
-    SecretBytes copy;  // Where the file's own bytes are encrypted or misaligned.
+    SecretBytes copy;  // Where the file's own bytes are encrypted, misaligned or not to be trusted.
   };
   ByteView sized(std::size_t index, std::size_t size) const;
 
@@ -70,11 +70,14 @@ class FileReader {
   // Checks that no chunk is left.
   void finish();
   // All the chunks that are left, and finishes.
-  HeldChunks hold_chunks();
+  HeldChunks hold_chunks() { return hold(false); }
+  // The same, as private copies. A mapped file could be rewritten after its signature was checked.
+  HeldChunks copy_chunks() { return hold(true); }
 
   [[noreturn]] void damaged(std::string_view cause) const;
 
  private:
+  HeldChunks hold(bool copied);
   ByteView take(std::size_t size);
   container::Frame next_frame();
   ByteView open_chunk(const container::Frame& frame);

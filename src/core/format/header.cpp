@@ -36,6 +36,9 @@ Header header_from_json(const Json& object) {
 std::string describe_kind(std::string_view kind) {
   std::string words(kind);
   std::ranges::replace(words, '-', ' ');
+  if (words.ends_with('s')) {
+    return "a file of " + words;
+  }
   return (words.find_first_of("aeio") == 0 ? "an " : "a ") + words;
 }
 

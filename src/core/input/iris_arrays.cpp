@@ -151,7 +151,7 @@ void append_top_first(SecretBytes& bits, unsigned value, int count) {
 Error wrong_layout(std::string_view found, IrisShape shape) {
   return bad_input("{}, but the layout is {}x{}x{}, which is {} bits", found, shape.rows,
                    shape.columns, shape.cell_bits, shape.bits())
-      .with_hint("--layout names the encoder that made the codes");
+      .with_hint("the --layout given to `setup` or `calibrate` must be that of the encoder");
 }
 
 std::unique_ptr<BitPlanes> array_planes(Array array, IrisShape shape) {

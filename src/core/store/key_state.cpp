@@ -14,7 +14,11 @@ std::string state_path(const FileReader& key) {
     throw usage_error("{}: a piped key has no KEY.state beside it", key.name())
         .with_hint("name the key's file with -k");
   }
-  // Every link to one key must lead to one state.
+  // Every name of one key must lead to one state.
+  if (std::filesystem::hard_link_count(*path) > 1) {
+    throw usage_error("{}: has another hard link, which would have a KEY.state of its own", *path)
+        .with_hint("keep one name, or use a symbolic link");
+  }
   return (std::filesystem::is_symlink(*path) ? std::filesystem::canonical(*path).string() : *path) +
          ".state";
 }

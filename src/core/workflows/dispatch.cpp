@@ -96,6 +96,23 @@ Candidate choose_by_input(const std::vector<Candidate>& steps, const std::deque<
              : *std::ranges::find_if(steps, [](auto one) { return takes_files(*one.step); });
 }
 
+void refuse_options_of_other_steps(const Request& request, const Workflow& workflow,
+                                   const Step& step) {
+  const auto takes = [](const Step& one, const std::string& option) {
+    return std::ranges::count(one.options, option, &OptionSpec::name) > 0;
+  };
+  for (const std::string& name : request.options.names()) {
+    for (const Step& other : workflow.steps) {
+      if (!takes(step, name) && other.verb == step.verb && other.party != everyone &&
+          other.party != step.party && takes(other, name)) {
+        throw usage_error("--{} belongs on the {}'s step", name, other.party);
+      }
+    }
+  }
+  refuse_other_options(request.options, step.options,
+                       fmt::format("`{}` with these {} keys", request.verb, workflow.name));
+}
+
 void open_output(Call& call) {
   const Request& request = call.request;
   if (call.step.makes == nothing && request.output) {
@@ -154,9 +171,11 @@ void refuse_other_options(const Options& given, const OptionSpecs& accepted,
 
 void check_file_roles(const Request& request, const OptionSpecs& specs,
                       std::vector<std::string> inputs) {
+  std::vector<std::string> outputs{request.output.value_or("-")};
   for (const OptionSpec& spec : specs) {
-    if (spec.value_name == "FILE" && request.options.has(spec.name)) {
-      inputs.push_back(*request.options.text(spec.name));
+    const auto path = request.options.text(spec.name);
+    if (path && spec.value_name.ends_with("FILE")) {
+      (spec.value_name == "OUTFILE" ? outputs : inputs).push_back(*path);
     }
   }
   if (request.passphrase_file) {
@@ -166,10 +185,12 @@ void check_file_roles(const Request& request, const OptionSpecs& specs,
     throw usage_error("standard input cannot be read twice")
         .with_hint("name a file, or use <(...)");
   }
-  const auto output = identity_of(request.output.value_or("-"), STDOUT_FILENO);
-  for (const std::string& input : inputs) {
-    if (output && identity_of(input, STDIN_FILENO) == output) {
-      throw usage_error("{}: is both an input and the output", request.output.value_or(input));
+  for (const std::string& output : outputs) {
+    const auto written = identity_of(output, STDOUT_FILENO);
+    for (const std::string& input : inputs) {
+      if (written && identity_of(input, STDIN_FILENO) == written) {
+        throw usage_error("{}: is both an input and the output", output == "-" ? input : output);
+      }
     }
   }
 }
@@ -189,6 +210,8 @@ bool run_step(const Request& request, Console& console) {
   std::vector<std::string> read_files = paths;
   for (const FileReader& key : found.keys) {
     read_files.push_back(key.name() == "standard input" ? "-" : key.name());
+    read_files.push_back(key.name() + ".state");
+    read_files.push_back(folder_of(key.name()) / "state.db");
   }
   check_file_roles(request, options_of_verb(request.verb), read_files);
   if (std::ranges::count(paths, "-") > 0 && isatty(STDIN_FILENO) != 0) {
@@ -197,8 +220,7 @@ bool run_step(const Request& request, Console& console) {
   std::deque<Input> inputs(paths.begin(), paths.end());
 
   const auto [workflow, step] = choose_by_input(candidates, inputs);
-  refuse_other_options(request.options, step->options,
-                       fmt::format("`{}` with these {} keys", request.verb, workflow->name));
+  refuse_options_of_other_steps(request, *workflow, *step);
   if (step->takes == nothing && !request.operands.empty()) {
     throw usage_error("{} takes no input here, but was given {}", request.verb,
                       in_quotes(request.operands.front()));

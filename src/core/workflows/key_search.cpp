@@ -88,6 +88,17 @@ FoundKeys find_keys(const std::vector<std::string>& paths) {
   return found;
 }
 
+std::vector<std::string> with_tokens(const std::vector<std::string>& paths) {
+  std::vector<std::string> all = paths;
+  for (const fs::path path : paths) {
+    if (std::error_code ignored; fs::is_directory(path / "tokens", ignored)) {
+      std::ranges::copy_if(sorted_entries(path / "tokens"), std::back_inserter(all),
+                           [](const fs::path& entry) { return entry.extension() == ".token"; });
+    }
+  }
+  return all;
+}
+
 std::vector<fs::path> earlier_setup(const fs::path& folder) {
   std::vector<fs::path> entries;
   if (!fs::is_directory(folder)) {

@@ -20,6 +20,9 @@ struct FoundKeys {
 // Each path is a key file, a party's folder, or a whole folder that setup wrote.
 FoundKeys find_keys(const std::vector<std::string>& paths);
 
+// `paths`, and the tokens that any whole folder among them keeps.
+std::vector<std::string> with_tokens(const std::vector<std::string>& paths);
+
 // The entries of `folder` that belong to an earlier setup: its keys, their state, and its parties.
 std::vector<std::filesystem::path> earlier_setup(const std::filesystem::path& folder);
 

@@ -19,6 +19,7 @@ constexpr std::size_t least_degree = 2048;
 constexpr std::size_t most_degree = 32768;
 // Room between honest noise and a wrong result, so that decryption can tell damage from noise.
 constexpr int wanted_spare_bits = 12;
+constexpr int least_spare_bits = 8;
 // No sample exceeds this many sigmas.
 constexpr double tail = 10;
 
@@ -98,7 +99,7 @@ Parameters derive_parameters(const Task& task) {
     p.sigma3 = 2 * (p.sigma2 - 1);
     check_sample_sizes(p);
     const double needed_bits = std::log2(scaled_error_bound(p)) + 1.01;
-    for (int spare = wanted_spare_bits; spare >= 0; --spare) {
+    for (int spare = wanted_spare_bits; spare >= least_spare_bits; --spare) {
       p.primes = ring::primes_for_modulus(needed_bits + spare, p.degree);
       if (estimate_security(p).classical >= least_security_bits) {
         return p;

@@ -22,8 +22,11 @@ Source& Input::data() {
 
 FileReader& Input::file(std::string_view kind, const Setup& setup) {
   if (!file_) {
-    throw bad_input("{}: is {}, not {}", name(), data_->at_end() ? "empty" : "no fetool file",
-                    describe_kind(kind));
+    if (data_->at_end()) {
+      throw bad_input("{}: is empty, not {}", name(), describe_kind(kind));
+    }
+    throw bad_input("{}: is not {}, nor any file that fetool wrote", name(), describe_kind(kind))
+        .with_hint("plain data goes through `fetool encrypt` or a device's `fetool enroll` first");
   }
   file_->expect(kind, setup);
   return *file_;

@@ -25,6 +25,7 @@ Digest token_digest(const Setup& setup, const PublicIdentity& device, ByteView p
 
 // A probe whose device's signature has been checked. The token's waits for the person's record.
 struct ReceivedProbe {
+  std::string device;
   Probe probe;
   Digest digest;
   Signature token_signature;
@@ -51,7 +52,7 @@ ReceivedProbe receive_probe(const Protocol& protocol, Party& server, Input& inpu
   Signature token_signature{};
   in.fill(token_signature);
   const ByteView bytes = in.rest();
-  ReceivedProbe received{read_probe(protocol, {bytes, input.name()}),
+  ReceivedProbe received{message.sender().name, read_probe(protocol, {bytes, input.name()}),
                          token_digest(server.setup(), message.sender(), bytes), token_signature};
   if (protocol.has_keyserver) {
     received.granted_secret =
@@ -100,13 +101,18 @@ void server_enroll(Call& call) {
   const Protocol protocol(call);
   Party server(call);
   std::vector<store::Person> people;
+  std::vector<std::string> devices;
   for (Input& input : call.inputs) {
     const Message message = server.receive(input, "enrolment", "client");
+    devices.push_back(message.sender().name);
     for (std::size_t i = 0; i < message.chunks().size(); ++i) {
       people.push_back(read_person(protocol, message.unseal(i, server.identity()), input.name()));
     }
   }
   store::Transaction transaction(server.database());
+  for (const std::string& device : devices) {
+    server.peer(device);  // Still not revoked, now that nothing can change.
+  }
   for (const store::Person& person : people) {
     people_of(server).add(person, call.options.has(replace_option.name));
   }
@@ -156,8 +162,12 @@ void client_encrypt(Call& call) {
   const Protocol protocol(call);
   Party client(call);
   TokenFiles tokens(call, std::nullopt);
-  FileReader file =
-      call.open_option("challenge", protocol.has_keyserver ? "attempt-keys" : "challenge");
+  FileReader file(Source::open(*call.options.require("challenge").text("challenge")));
+  if (protocol.has_keyserver && file.header().kind == "challenge") {
+    throw bad_input("{}: is the server's challenge, which the key server must answer first",
+                    file.name())
+        .with_hint("pass it through `fetool keygen -k SITE/keyserver`");
+  }
   const Captures captures = read_captures(call, protocol);
   if (captures.eyes.size() != 1) {
     throw bad_input("{}: holds {}, and a challenge takes one", call.inputs.front().name(),
@@ -197,9 +207,9 @@ void server_match(Call& call) {
   for (Input& input : call.inputs) {
     probes.push_back(receive_probe(protocol, server, input));
   }
-  write_verdicts(call, probes.size(), [&](std::size_t index) {
-    const ReceivedProbe& received = probes[index];
-    const auto admit = [&](const std::string& id, Record& record) {
+  const auto admit = [&](const ReceivedProbe& received) -> Admit {
+    return [&](const std::string& id, Record& record) {
+      server.peer(received.device);  // Still not revoked, now that nothing can change.
       if (expected_id && id != *expected_id) {
         throw bad_input("answers a challenge for someone other than {}", in_quotes(*expected_id));
       }
@@ -210,8 +220,19 @@ void server_match(Call& call) {
         record.function_secret = received.granted_secret;
       }
     };
-    return at_place(call.inputs[index].name(),
-                    [&] { return finish_login(protocol, server, received.probe, admit); });
+  };
+  if (probes.size() > 1) {
+    // A rehearsal, rolled back, so that one bad probe costs the others nothing.
+    const store::Transaction rehearsal(server.database());
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      at_place(call.inputs[i].name(),
+               [&] { redeem(protocol, server, probes[i].probe, admit(probes[i])); });
+    }
+  }
+  write_verdicts(call, probes.size(), [&](std::size_t i) {
+    return at_place(call.inputs[i].name(), [&] {
+      return finish_login(protocol, server, probes[i].probe, admit(probes[i]));
+    });
   });
 }
 

@@ -54,13 +54,6 @@ NewPeople enrol_all(const Protocol& protocol, const std::vector<Template>& eyes,
   return enrolled;
 }
 
-const OptionSpecs& token_options() {
-  static const OptionSpecs specs{
-      {"token", "FILE", "the person's token; a folder, when enrolling several"},
-      {"token-passphrase-file", "FILE", "the token's passphrase, if it is not the keys'"}};
-  return specs;
-}
-
 TokenFiles::TokenFiles(Call& call, const std::optional<fs::path>& usual_folder) : call_(call) {
   if (!usual_folder) {
     call.options.require("token");
@@ -97,7 +90,11 @@ void TokenFiles::prepare(std::size_t count) {
     throw usage_error("{}: is not a folder, which {} need", place_.string(),
                       count_of(count, "token"));
   }
-  if (!is_folder_ && fs::exists(place_) && !call_.request.force) {
+  replacing_ = !is_folder_ && fs::exists(place_);
+  if (replacing_ && !fs::is_regular_file(place_)) {
+    throw usage_error("{}: a token must be written to an ordinary file", place_.string());
+  }
+  if (replacing_ && !call_.request.force) {
     throw already_exists(place_);
   }
   if (wants_protection()) {
@@ -115,16 +112,24 @@ void TokenFiles::write(const NewPeople& enrolled) {
   }
   for (std::size_t i = 0; i < enrolled.tokens.size(); ++i) {
     const Token& token = enrolled.tokens[i];
-    const fs::path path = path_of(enrolled.people[i].id, token.enrolment);
-    const bool is_new = !fs::exists(path);
-    OutputFile file(path, {.secret = true, .replace = call_.request.force});
+    fs::path path = path_of(enrolled.people[i].id, token.enrolment);
+    if (replacing_) {
+      path = fmt::format("{}.{}.new", fs::canonical(path).string(), to_hex(token.enrolment));
+    }
+    OutputFile file(path, {.secret = true});
     FileWriter out(file, {"token", call_.setup()}, wants_protection() ? &passphrase() : nullptr);
     out.chunk(ByteWriter().raw(token.enrolment).raw(token.seed).view());
     out.finish();
     file.commit();
-    if (is_new) {
-      unkept_.push_back(path);
-    }
+    unkept_.push_back(path);
+  }
+}
+
+void TokenFiles::keep() {
+  const std::vector<fs::path> written = std::exchange(unkept_, {});
+  if (replacing_) {
+    fs::rename(written.front(), fs::canonical(place_));
+    sync_folder(folder_of(written.front()));
   }
 }
 

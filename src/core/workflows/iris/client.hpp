@@ -24,8 +24,11 @@ struct NewPeople {
 NewPeople enrol_all(const Protocol& protocol, const std::vector<Template>& eyes,
                     const std::vector<std::string>& ids);
 
-// --token, and the passphrase of a token where it is not the keys'.
-const OptionSpecs& token_options();
+constexpr OptionSpec token_option{"token", "FILE", "the person's token"};
+constexpr OptionSpec new_token_option{"token", "OUTFILE",
+                                      "where to write the token; for several, a folder"};
+constexpr OptionSpec token_passphrase_option{"token-passphrase-file", "FILE",
+                                             "the token's passphrase, if it is not the keys'"};
 
 // Where tokens are kept: the file or folder that --token names, or else `usual_folder`. In a folder
 // a token's name has its enrolment in it, so a new one never takes the place of one still in use.
@@ -40,7 +43,8 @@ class TokenFiles {
   // Fails now, before any work, if this many tokens could not be written.
   void prepare(std::size_t count);
   void write(const NewPeople& enrolled);
-  void keep() { unkept_.clear(); }
+  // Only now does a new token take the place of an old one.
+  void keep();
 
   // Bad input if the token is of another enrolment. With no id, --token must name a file.
   Token read(const std::optional<std::string>& id, const store::Tag& enrolment);
@@ -56,6 +60,7 @@ class TokenFiles {
   bool is_folder_;
   std::optional<Passphrase> own_passphrase_;
   std::vector<std::filesystem::path> unkept_;
+  bool replacing_ = false;
 };
 
 }  // namespace fetool::iris

@@ -15,14 +15,19 @@ Login start_login(const Protocol& protocol, Party& server, const std::string& id
   return {{tag, person.enrolment, std::move(record.padded_mask)}, std::move(record.padded_code)};
 }
 
-Verdict finish_login(const Protocol& protocol, Party& server, const Probe& probe,
-                     const Admit& admit) {
+std::pair<std::string, Record> redeem(const Protocol& protocol, Party& server, const Probe& probe,
+                                      const Admit& admit) {
   const store::Database& database = server.database();
-  store::Transaction transaction(database);
-  const store::Logins logins(database, protocol.policy);
-  const std::string id = logins.redeem_challenge(probe.challenge);
+  const std::string id = store::Logins(database, protocol.policy).redeem_challenge(probe.challenge);
   Record record = record_from_bytes(protocol, people_of(server).find(id).record, database.path());
   admit(id, record);
+  return {id, std::move(record)};
+}
+
+Verdict finish_login(const Protocol& protocol, Party& server, const Probe& probe,
+                     const Admit& admit) {
+  store::Transaction transaction(server.database());
+  const auto [id, record] = redeem(protocol, server, probe, admit);
 
   // Even a refusal says something of S, so a malformed probe counts as a failure too.
   Verdict verdict;
@@ -36,7 +41,8 @@ Verdict finish_login(const Protocol& protocol, Party& server, const Probe& probe
     verdict.result = Verdict::match;
     verdict.ids = {id};
   }
-  logins.record_attempt(id, verdict.result == Verdict::match);
+  store::Logins(server.database(), protocol.policy)
+      .record_attempt(id, verdict.result == Verdict::match);
   transaction.commit();
   if (malformed) {
     std::rethrow_exception(malformed);
@@ -49,8 +55,8 @@ void write_verdicts(Call& call, std::size_t count,
   for (std::size_t probe = 0; probe < count; ++probe) {
     try {
       write_verdict(call, probe, decide(probe));
-    } catch (const Error&) {
-      if (probe > 0) {
+    } catch (const Error& error) {
+      if (probe > 0 && error.failure() == Failure::refused) {
         call.commit_output();
       }
       throw;

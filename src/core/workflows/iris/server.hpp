@@ -18,11 +18,15 @@ Login start_login(const Protocol& protocol, Party& server, const std::string& id
 // then costs no attempt, and with a key server it supplies the record's function secret.
 using Admit = std::function<void(const std::string& id, Record& record)>;
 
+// The first half of finish_login, inside the caller's transaction: the person's id and record.
+std::pair<std::string, Record> redeem(const Protocol& protocol, Party& server, const Probe& probe,
+                                      const Admit& admit);
+
 Verdict finish_login(const Protocol& protocol, Party& server, const Probe& probe,
                      const Admit& admit);
 
-// Writes the verdicts of probes 0 to count - 1. Those already decided are printed even if a later
-// probe is refused, as they have used up their challenges.
+// Writes the verdicts of probes 0 to count - 1. If their failures bring on a lockout, those already
+// decided are still printed.
 void write_verdicts(Call& call, std::size_t count,
                     const std::function<Verdict(std::size_t)>& decide);
 

@@ -11,6 +11,7 @@ namespace {
 
 // Two unrelated eyes differ in half their bits, and in somewhat fewer at the best of many shifts.
 constexpr double lax_threshold = 0.42;
+constexpr std::size_t few_bits = 256;
 
 // More would repeat a rotation, or not fit one ciphertext.
 std::int64_t most_shifts(const Layout& layout) {
@@ -112,6 +113,11 @@ Description describe(const Setup& setup) {
   if (settings.threshold > lax_threshold) {
     description.warnings.push_back(fmt::format(
         "a threshold of {} lets in strangers, whose distances lie near 0.45", settings.threshold));
+  }
+  if (settings.min_bits < few_bits) {
+    description.warnings.push_back(fmt::format(
+        "with --min-bits {}, a stranger who shows only a little of an iris can match by chance",
+        settings.min_bits));
   }
   return description;
 }

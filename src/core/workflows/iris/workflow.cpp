@@ -11,8 +11,10 @@ namespace fetool::iris {
 namespace {
 
 std::vector<Step> two_party_steps() {
-  const OptionSpecs capturing = token_options() + input::iris_reading_options();
-  const OptionSpecs enrolling = OptionSpecs{id_option, ids_option, protect_option} + capturing;
+  const OptionSpecs reading = OptionSpecs{token_passphrase_option} + input::iris_reading_options();
+  const OptionSpecs capturing = OptionSpecs{token_option} + reading;
+  const OptionSpecs enrolling =
+      OptionSpecs{id_option, ids_option, new_token_option, protect_option} + reading;
   const OptionSpecs deciding{id_option, show_score_option};
   const OptionSpecs answering{{"challenge", "FILE", "the message that this probe answers"}};
   std::vector<Step> steps{
@@ -30,7 +32,7 @@ std::vector<Step> two_party_steps() {
   for (const std::string_view party : {everyone, std::string_view("server")}) {
     steps.push_back({party, "gallery remove", operands, nothing, {}, remove_from_gallery});
     steps.push_back(
-        {party, "gallery check", nothing, results, {token_options().back()}, check_gallery});
+        {party, "gallery check", nothing, results, {token_passphrase_option}, check_gallery});
   }
   return steps;
 }

@@ -128,8 +128,15 @@ void add_device(Call& call) {
   known.push_back(device);
 
   const std::string target = folder_for_device(call, maker, name);
-  const bool protect = call.options.has(protect_option.name) || call.request.passphrase_file;
-  SetupFolder folder(target, call.workflow, call.setup(), protect ? &call.passphrase : nullptr);
+  // A device is less safe than the party that makes it, and must not carry that one's passphrase.
+  const auto passphrase_file = call.options.text("new-passphrase-file");
+  Passphrase passphrase = passphrase_from(passphrase_file, call.console);
+  const bool protect = passphrase_file || call.options.has(protect_option.name);
+  if (!protect && call.keys.front().is_protected()) {
+    call.console.warn(
+        "the new device has no passphrase; --protect or --new-passphrase-file gives it one");
+  }
+  SetupFolder folder(target, call.workflow, call.setup(), protect ? &passphrase : nullptr);
   write_party(folder, "", device, seed, known, inherited_keys(role, parties));
   change_lists(
       parties, [&](const store::Devices& devices) { devices.add(device); },
@@ -192,9 +199,11 @@ void revoke_devices(Call& call) {
 }  // namespace
 
 void add_device_steps(Workflow& workflow) {
-  const OptionSpecs adding{{"identity", "FILE", "the identity.pub of a device made elsewhere"},
-                           {"role", "ROLE", "the kind of device, where the protocol has several"},
-                           protect_option};
+  const OptionSpecs adding{
+      {"identity", "FILE", "the identity.pub of a device made elsewhere"},
+      {"role", "ROLE", "the kind of device, where the protocol has several"},
+      {"new-passphrase-file", "FILE", "protect the new device with this passphrase"},
+      protect_option};
   std::vector<std::string_view> parties{everyone};
   for (const Role& role : workflow.roles) {
     parties.push_back(role.name);

@@ -88,13 +88,18 @@ std::vector<store::Person> remove_people(Call& call, Party& server) {
 
 void check_people(Call& call, Party& server,
                   const std::function<void(const store::Person&)>& check) {
-  const store::Transaction unchanging(server.database());
   server.database().check_integrity();
   const store::People people = people_of(server);
   const std::vector<std::string> ids = people.ids();
   Progress progress("checking", ids.size());
   for (const std::string& id : ids) {
-    check(people.find(id));
+    // Locked for one record at a time, so that logins go on.
+    store::Transaction unchanging(server.database());
+    if (people.enrolment_of(id)) {
+      const store::Person person = people.find(id);
+      unchanging.roll_back();
+      check(person);
+    }
     progress.advance();
   }
   write_line(call, fmt::format("ok: {} enrolled", ids.size()),

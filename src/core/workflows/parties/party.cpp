@@ -98,7 +98,10 @@ Message Party::receive(FileReader& file, std::string_view kind, std::string_view
     throw bad_input("{}: is from {}, and only the {} may send {}", file.name(), sender.name,
                     sender_role, describe_kind(kind));
   }
-  return {file, std::move(sender)};
+  Message message(file, std::move(sender));
+  // The sender sets the pace of a pipe, and may have been revoked since its header came.
+  at_place(file.name(), [&] { peer(claimed); });
+  return message;
 }
 
 Message Party::receive(Input& input, std::string_view kind, std::string_view sender_role) {
