@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <ranges>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -146,9 +147,9 @@ ByteView Array::take_transposed(std::size_t count) {
   for (std::size_t item = 0; item < count; ++item) {
     std::size_t rest = taken_ + item;
     std::size_t offset = 0;
-    for (auto size = shape_.rbegin(); size != shape_.rend(); ++size) {
-      offset = offset * *size + rest % *size;
-      rest /= *size;
+    for (const std::size_t size : shape_ | std::views::reverse) {
+      offset = offset * size + rest % size;
+      rest /= size;
     }
     std::memcpy(&items_[item * element_.size], &stored_[offset * element_.size], element_.size);
   }

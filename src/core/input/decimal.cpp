@@ -83,7 +83,7 @@ std::optional<Uint128> Decimal::truncated(std::int64_t power) const {
 
 std::strong_ordering Decimal::compare_magnitude(const Decimal& other) const {
   if (is_zero() || other.is_zero()) {
-    return other.is_zero() <=> is_zero();
+    return end_ - first_ <=> other.end_ - other.first_;
   }
   auto order = point_ - first_ <=> other.point_ - other.first_;
   const std::int64_t digits = std::max(end_ - first_, other.end_ - other.first_);

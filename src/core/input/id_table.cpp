@@ -154,9 +154,8 @@ std::vector<std::string> ids_of_table(TextStream& text, const Options& options) 
     if (record >= layout.heading) {
       const std::string_view cell = layout.column < cells.size() ? cells[layout.column] : "";
       ids.push_back(layout.from_folder ? folder_name(cell) : cell_text(cell));
-      at_place(
-          fmt::format("{}, column {}", text.line_place(cells.front().data()), layout.column + 1),
-          [&] { check_id(ids.back()); });
+      at_place(fmt::format("{}, column {}", text.line_place(cells.front()), layout.column + 1),
+               [&] { check_id(ids.back()); });
     }
   }
   return ids;

@@ -24,7 +24,7 @@ void read_iris_rows(TextStream& text, const IrisReading& reading, char delimiter
           ? std::vector{named_column(text.name(), *reading.id_column(), names, names.size())}
           : best_id_names(names);
   while (records.next(cells)) {
-    const std::string place = text.line_place(cells.front().data());
+    const std::string place = text.line_place(cells.front());
     cells.resize(names.size());
     const auto bits_under = [&](auto test) {
       const std::size_t column = std::ranges::find_if(names, test) - names.begin();

@@ -103,7 +103,7 @@ class TextPlanes final : public BitPlanes {
     std::string_view rest = line_.front();
     for (auto token = take_token(rest); !token.empty(); token = take_token(rest)) {
       if (!(hex_ ? append_hex(bits, token) : append_binary(bits, token))) {
-        throw bad_input("{}: {} is not {}", text_.column_place(token.data()), in_quotes(token),
+        throw bad_input("{}: {} is not {}", text_.column_place(token), in_quotes(token),
                         hex_ ? "hex of whole bytes" : "made of 0 and 1");
       }
     }
@@ -118,7 +118,7 @@ class TextPlanes final : public BitPlanes {
                             rows != columns * cell_bits && rows != cell_bits;
     if (transposed || pending > shape().bits()) {
       throw wrong_layout("has " + count_of(added, "bit"), shape())
-          .at(text_.line_place(line_.front().data()));
+          .at(text_.line_place(line_.front()));
     }
   }
 

@@ -159,7 +159,7 @@ std::string JsonCursor::scalar() {
   }
   const auto decoded = nlohmann::json::parse(fmt::format("\"{}\"", raw), nullptr, false);
   if (!decoded.is_string()) {
-    throw bad_input("{}: the string has a wrong escape", text_.column_place(raw.data()));
+    throw bad_input("{}: the string has a wrong escape", text_.column_place(raw));
   }
   return decoded.get<std::string>();
 }
@@ -214,7 +214,7 @@ void JsonCursor::release() {
 
 std::string JsonCursor::place() {
   peek();
-  return text_.column_place(text_.text().data() + offset_);
+  return text_.column_place(text_.text().substr(offset_));
 }
 
 Error JsonCursor::fault(std::string_view expected) {

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <ranges>
 
 #include "core/base/text.hpp"
 #include "core/input/json_object.hpp"
@@ -34,26 +35,24 @@ class JsonRows final : public Rows {
   }
 
   std::optional<std::string> id() const override {
-    for (auto level = levels_.rbegin(); level != levels_.rend(); ++level) {
-      if (level->has_id_list) {
-        if (level->vectors > level->ids.size()) {
-          throw bad_input("the list of ids has only {}", count_of(level->ids.size(), "id"));
+    for (const Level& level : levels_ | std::views::reverse) {
+      if (level.has_id_list) {
+        if (level.vectors > level.ids.size()) {
+          throw bad_input("the list of ids has only {}", count_of(level.ids.size(), "id"));
         }
-        return level->ids[level->vectors - 1];
+        return level.ids[level.vectors - 1];
       }
-      if (!level->ids.empty()) {
-        return level->ids.front();
+      if (!level.ids.empty()) {
+        return level.ids.front();
       }
     }
     return std::nullopt;
   }
 
-  std::string place() const override {
-    return json_.stream().column_place(json_.stream().text().data());
-  }
+  std::string place() const override { return json_.stream().column_place(json_.stream().text()); }
 
   std::string place_of(const Row& row, std::size_t index) const override {
-    return json_.stream().column_place(row.words[index].data());
+    return json_.stream().column_place(row.words[index]);
   }
 
  private:

@@ -42,7 +42,7 @@ class RecordSplitter {
       ++at;
     }
     if (cells.size() > limits::record_cells) {
-      throw bad_input("{}: has more than the limit of {} values", stream_.line_place(text_.data()),
+      throw bad_input("{}: has more than the limit of {} values", stream_.line_place(text_),
                       limits::vector_length);
     }
     while (!cells.empty() && unquoted(cells.back()).empty()) {
@@ -57,7 +57,7 @@ class RecordSplitter {
   }
 
   std::size_t next_delimiter(std::size_t at) const {
-    const std::string_view line(text_.data(), line_end_);
+    const std::string_view line = text_.substr(0, line_end_);
     return delimiter_ == by_spaces
                ? std::find_if(line.begin() + at, line.end(), is_space) - line.begin()
                : std::min(line.find(delimiter_, at), line_end_);

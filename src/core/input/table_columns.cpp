@@ -139,7 +139,7 @@ class ColumnFinder {
 
   // Drops numbers that are plainly no part of the vector, if the known length agrees.
   ColumnList without_strays(ColumnList columns) {
-    const ColumnList core =
+    ColumnList core =
         names_.empty() ? without_whole_edge(columns) : largest_family(names_, columns);
     if (core.size() == columns.size()) {
       return columns;

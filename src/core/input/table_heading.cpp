@@ -57,8 +57,7 @@ std::size_t counting_names(const Words& record, std::size_t first) {
 }
 
 Error header_in_doubt(const TextStream& text, const Words& record, std::string_view what) {
-  return bad_input("{}: {} could be a header or a vector", text.line_place(record.front().data()),
-                   what)
+  return bad_input("{}: {} could be a header or a vector", text.line_place(record.front()), what)
       .with_hint("say which with --header yes or --header no");
 }
 
@@ -134,7 +133,7 @@ TableHeading find_heading(const TextStream& text, std::span<const Words> records
   }
   if (first == records.size()) {
     const std::string_view last = records.back().front();
-    throw bad_input("{}: has no numbers, only text such as {}", text.line_place(last.data()),
+    throw bad_input("{}: has no numbers, only text such as {}", text.line_place(last),
                     in_quotes(last))
         .with_hint("if numbers are there, see --delimiter and --skip-lines");
   }

@@ -68,7 +68,7 @@ class TableRows final : public Rows {
 
   std::string place_of(const Row& row, std::size_t index) const override {
     const std::size_t column = columns_.values[columns_.values.size() == 1 ? 0 : index] + 1;
-    const std::uint64_t line = is_column_ ? lines_[index] : text_.line_of(row.words[index].data());
+    const std::uint64_t line = is_column_ ? lines_[index] : text_.line_of(row.words[index]);
     const std::string place = fmt::format("{}: line {}, column {}", text_.name(), line, column);
     return columns_.is_list ? fmt::format("{}, value {}", place, index + 1) : place;
   }
@@ -86,7 +86,7 @@ class TableRows final : public Rows {
       return false;
     }
     ++count_;
-    line_ = text_.line_of(cells_.front().data());
+    line_ = text_.line_of(cells_.front());
     if (columns_.values.empty()) {
       throw bad_input("{}: is too far below the start of the table", place());
     }

@@ -46,7 +46,7 @@ bool TextStream::extend() {
   }
   const std::size_t held = text().size();
   if (held >= limits::record_bytes) {
-    throw bad_input("{}: a record is longer than the limit of {} MiB", line_place(text().data()),
+    throw bad_input("{}: a record is longer than the limit of {} MiB", line_place(text()),
                     limits::record_bytes >> 20);
   }
   buffer_.erase(buffer_.begin(), buffer_.begin() + static_cast<std::ptrdiff_t>(start_));
@@ -85,7 +85,8 @@ void TextStream::append_converted(std::string_view block, bool last) {
   const bool damaged = stopped && (errno == EILSEQ || last);
   buffer_.resize(buffer_.size() - room);
   if (damaged) {
-    throw bad_input("{}: is not valid {} text", line_place(output), encoding_);
+    throw bad_input("{}: is not valid {} text", line_place(text().substr(text().size())),
+                    encoding_);
   }
   source_->skip(block.size() - unread);
 }
@@ -108,13 +109,13 @@ void TextStream::unify_line_ends(std::size_t from) {
 }
 
 void TextStream::skip(std::size_t count) {
-  position_ = locate(text().data() + count);
+  position_ = locate(text().substr(count));
   start_ += count;
 }
 
-TextStream::Position TextStream::locate(const char* letter) const {
+TextStream::Position TextStream::locate(std::string_view part) const {
   Position position = position_;
-  std::string_view before(text().data(), letter);
+  std::string_view before(text().begin(), part.begin());
   for (auto end = before.find('\n'); end != std::string_view::npos; end = before.find('\n')) {
     position = {position.line + 1, 1};
     before.remove_prefix(end + 1);
@@ -123,12 +124,12 @@ TextStream::Position TextStream::locate(const char* letter) const {
   return position;
 }
 
-std::string TextStream::line_place(const char* letter) const {
-  return fmt::format("{}: line {}", name(), line_of(letter));
+std::string TextStream::line_place(std::string_view part) const {
+  return fmt::format("{}: line {}", name(), line_of(part));
 }
 
-std::string TextStream::column_place(const char* letter) const {
-  return fmt::format("{}, column {}", line_place(letter), locate(letter).column);
+std::string TextStream::column_place(std::string_view part) const {
+  return fmt::format("{}, column {}", line_place(part), locate(part).column);
 }
 
 }  // namespace fetool::input

@@ -24,10 +24,10 @@ class TextStream {
   bool extend();
   void skip(std::size_t count);
 
-  // Where a character of the window is: its line, "x.csv: line 3" and "x.json: line 3, column 7".
-  std::uint64_t line_of(const char* letter) const { return locate(letter).line; }
-  std::string line_place(const char* letter) const;
-  std::string column_place(const char* letter) const;
+  // Where a part of the window starts: its line, "x.csv: line 3" and "x.json: line 3, column 7".
+  std::uint64_t line_of(std::string_view part) const { return locate(part).line; }
+  std::string line_place(std::string_view part) const;
+  std::string column_place(std::string_view part) const;
 
  private:
   struct Position {
@@ -35,7 +35,7 @@ class TextStream {
     std::uint64_t column = 1;
   };
 
-  Position locate(const char* letter) const;
+  Position locate(std::string_view part) const;
   void append_block();
   void append_converted(std::string_view block, bool last);
   void unify_line_ends(std::size_t from);

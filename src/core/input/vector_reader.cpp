@@ -32,8 +32,8 @@ std::unique_ptr<Rows> open_rows(Source& source, const Expectation& expected) {
 
 template <class Number>
 bool parse_quickly(std::string_view word, Number& number) {
-  const char* const end = word.data() + word.size();
-  const auto [stop, error] = std::from_chars(word.data(), end, number);
+  const char* const end = std::to_address(word.end());
+  const auto [stop, error] = std::from_chars(std::to_address(word.begin()), end, number);
   return error == std::errc{} && stop == end && word.size() <= limits::number_characters;
 }
 

@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 #include <random>
 
 #include "core/biometrics/calibration/calibrate.hpp"
@@ -174,11 +175,11 @@ class CrowdScorer final : public Scorer {
 };
 
 TEST(Calibration, IntervalsCoverTheTruthThoughPairsSharePeople) {
-  std::vector<std::string> labels;
-  for (std::size_t index = 0; index < CrowdScorer::people * CrowdScorer::each; ++index) {
-    labels.push_back(std::to_string(index / CrowdScorer::each));
+  std::vector<std::string> labels(CrowdScorer::people * CrowdScorer::each);
+  for (std::size_t index = 0; index < labels.size(); ++index) {
+    labels[index] = std::to_string(index / CrowdScorer::each);
   }
-  const double truth = std::erfc(2 / std::sqrt(2)) / 2;
+  const double truth = std::erfc(2 / std::numbers::sqrt2) / 2;
   std::mt19937_64 random(3);
   int covered = 0;
   int covered_if_independent = 0;

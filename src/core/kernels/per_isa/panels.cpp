@@ -9,7 +9,7 @@ namespace {
 // Adds `a` and `b` to `sum` at every bit position, and gives the carries.
 FETOOL_INLINE U32 add_with_carries(U32& sum, U32 a, U32 b) {
 #ifdef __AVX512F__
-  const __m512i before = as<__m512i>(sum);
+  const auto before = as<__m512i>(sum);
   const __m512i after = _mm512_ternarylogic_epi32(before, as<__m512i>(a), as<__m512i>(b), 0x96);
   sum = as<U32>(after);
   // Where a and b differ, the carry is the opposite of the new sum.
