@@ -13,8 +13,7 @@ Strings listed_ids(std::string_view file, const Options& options = {}) {
 TEST(Ids, EveryFormGivesTheSameIds) {
   for (const std::string& file : Strings{
            "Ann Lee\n007\n",
-           "\xef\xbb\xbf"
-           "Ann Lee \r\n\r\n\"007\"",
+           "\ufeffAnn Lee \r\n\r\n\"007\"",
            "Name\nAnn Lee\n007\n",
            "Ann Lee,\n007,\n",
            "0,Ann Lee\n1,007\n",

@@ -36,8 +36,8 @@ TEST(IrisReader, ReadsJsonTablesAndArchives) {
   const std::string masks = npy("|b1", "(2, 2, 3, 4)", bit_bytes(tiny_mask + tiny_mask));
   expect_tiny_eyes(eyes_in(eye), 1);
   for (const std::string& file : Strings{
-           "[" + eye + "," + eye + "]",
-           eye + "\n{\"error\":null,\"iris_template\":" + eye + ",\"metadata\":{\"a\":[1]}}",
+           fmt::format("[{0},{0}]", eye),
+           fmt::format(R"({0} {{"error":null,"iris_template":{0},"metadata":{{"a":[1]}}}})", eye),
            fmt::format(R"({{"mask":"{}","code":"A53C0F"}} {{"mask":"fff0fe","code":
              [[1,0,1,0,0,1,0,1,0,0,1,1],[true,true,0,0,0,0,0,0,1,1,1,1]]}})",
                        tiny_mask),
