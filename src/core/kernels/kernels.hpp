@@ -94,6 +94,10 @@ struct Kernels {
   // The same over the integers, added to sums[j]. The caller rules out overflow.
   void (*add_signed_rows)(std::int64_t* sums, const std::int32_t* rows, std::size_t stride,
                           std::size_t width, const std::int32_t* weights, std::size_t row_count);
+  // The sum over `pairs` of (a0 + a1 Y)(b0 + b1 Y), for each of 16 columns of each strip. A strip
+  // is 16 of a0, then 16 of a1, for each pair in turn. The term in Y^k goes to out + k * stride.
+  void (*tensor)(std::uint32_t* out, std::size_t stride, const std::uint32_t* a,
+                 const std::uint32_t* b, std::size_t strips, std::size_t pairs, const Modulus&);
   std::uint32_t (*largest)(const std::uint32_t* values, std::size_t count);
 
   // Value 16r + k joins the bit stream of words k, 16 + k, 32 + k, ..., lowest bit first.

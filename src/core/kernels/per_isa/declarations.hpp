@@ -19,6 +19,7 @@ FETOOL_KERNEL(reduce_signed);
 FETOOL_KERNEL(dot);
 FETOOL_KERNEL(combine_rows);
 FETOOL_KERNEL(add_signed_rows);
+FETOOL_KERNEL(tensor);
 FETOOL_KERNEL(largest);
 FETOOL_KERNEL(pack);
 FETOOL_KERNEL(unpack);

@@ -14,6 +14,7 @@ constinit const Kernels all_kernels{
     .dot = dot,
     .combine_rows = combine_rows,
     .add_signed_rows = add_signed_rows,
+    .tensor = tensor,
     .largest = largest,
     .pack = pack,
     .unpack = unpack,
