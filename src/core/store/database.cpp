@@ -91,6 +91,13 @@ void Database::check_integrity() const {
   }
 }
 
+std::int64_t Database::first_integer(Query rows) const {
+  if (!rows.next()) {
+    throw bad_input("{}: damaged: a row is missing", path_);
+  }
+  return rows.integer(0);
+}
+
 std::int64_t Database::changes() const {
   return sqlite3_changes64(handle_.get());
 }

@@ -52,6 +52,12 @@ class Database {
     return running;
   }
 
+  // The first column of the first row, which must be there.
+  template <class... Values>
+  std::int64_t integer(std::string_view sql, const Values&... values) const {
+    return first_integer(query(sql, values...));
+  }
+
   // Returns the number of rows changed.
   template <class... Values>
   std::int64_t run(std::string_view sql, const Values&... values) const {
@@ -71,6 +77,7 @@ class Database {
   friend class Query;
   friend class Transaction;
   std::int64_t changes() const;
+  std::int64_t first_integer(Query rows) const;
   void check(int status) const;
 
   std::string path_;

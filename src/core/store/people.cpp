@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
+#include "core/store/id_errors.hpp"
 
 namespace fetool::store {
 namespace {
@@ -38,11 +39,6 @@ bool decrypt_record(Person& person, ByteView stored, const Seed& key) {
                                                     &stored[record_nonce_size],
                                                     stored.size() - record_nonce_size, bound.data(),
                                                     bound.size(), stored.data(), key.data()) == 0;
-}
-
-Error not_enrolled(const std::string& id) {
-  return bad_input("{} is not enrolled", in_quotes(id))
-      .with_hint("`fetool gallery list` shows who is");
 }
 
 }  // namespace
@@ -95,8 +91,7 @@ std::vector<std::string> People::ids() const {
 
 void People::require_new(const std::string& id) const {
   if (enrolment_of(id)) {
-    throw bad_input("{} is enrolled already", in_quotes(id))
-        .with_hint("--replace enrols them anew");
+    throw enrolled_already(id);
   }
 }
 

@@ -1,0 +1,136 @@
+#include "core/store/block_gallery.hpp"
+
+#include <stdexcept>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/store/id_errors.hpp"
+
+namespace fetool::store {
+namespace {
+
+constexpr BulkFiles::Shelf gallery_shelf{"gallery", gallery_block_kind, "SELECT file FROM blocks"};
+
+// `members` gives positions and ids, by rising position.
+Roster read_roster(const Database& database, std::int64_t slots, Query members) {
+  Roster roster;
+  std::int64_t number = -1;
+  while (members.next()) {
+    const std::int64_t position = members.integer(0);
+    if (position / slots != number) {
+      number = position / slots;
+      Query block = database.query("SELECT file, used FROM blocks WHERE block = ?", number);
+      const bool found = block.next();
+      roster.blocks.push_back(
+          {block.integer(0), found ? static_cast<std::uint32_t>(block.integer(1)) : 0});
+    }
+    if (position < 0 || position % slots >= roster.blocks.back().used) {
+      throw bad_input("{}: damaged: position {} is in no block", database.path(), position);
+    }
+    roster.blocks.back().live.push_back(static_cast<std::uint32_t>(position % slots));
+    roster.ids.push_back(members.text(1));
+  }
+  return roster;
+}
+
+}  // namespace
+
+void BlockGallery::create(const Database& database) {
+  // A position is block * slots_per_block + slot.
+  database.run_script(
+      "CREATE TABLE blocks"
+      "  (block INTEGER PRIMARY KEY, file INTEGER NOT NULL, used INTEGER NOT NULL);"
+      "CREATE INDEX blocks_by_use ON blocks (used);"
+      "CREATE TABLE positions (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);"
+      "CREATE TABLE revision (revision INTEGER NOT NULL);"
+      "INSERT INTO revision VALUES (0)");
+}
+
+BlockGallery::BlockGallery(const Database& database, const Setup& setup,
+                           std::size_t slots_per_block, Access access)
+    : database_(database),
+      slots_(static_cast<std::int64_t>(slots_per_block)),
+      files_(database, setup, gallery_shelf, access) {}
+
+std::int64_t BlockGallery::revision() const {
+  return database_.integer("SELECT revision FROM revision");
+}
+
+Roster BlockGallery::roster() const {
+  return read_roster(database_, slots_,
+                     database_.query("SELECT position, id FROM positions ORDER BY position"));
+}
+
+Roster BlockGallery::roster_of(const std::string& id) const {
+  Roster roster = read_roster(
+      database_, slots_, database_.query("SELECT position, id FROM positions WHERE id = ?", id));
+  if (roster.ids.empty()) {
+    throw not_enrolled(id);
+  }
+  return roster;
+}
+
+std::int64_t BlockGallery::live_positions(const Database& database) {
+  return database.integer("SELECT count(*) FROM positions");
+}
+
+std::int64_t BlockGallery::dead_positions(const Database& database) {
+  return database.integer(
+      "SELECT (SELECT coalesce(sum(used), 0) FROM blocks) - (SELECT count(*) FROM positions)");
+}
+
+std::int64_t BlockGallery::add(std::size_t templates, const WriteBlock& write) {
+  const auto count = static_cast<std::int64_t>(templates);
+  if (count == 0 || count > slots_) {
+    throw std::length_error("templates for one block");
+  }
+  std::int64_t number = 0;
+  std::int64_t used = 0;
+  std::optional<FileReader> earlier;
+  if (Query room = database_.query(
+          "SELECT block, used, file FROM blocks WHERE used <= ? ORDER BY used DESC LIMIT 1",
+          slots_ - count);
+      room.next()) {
+    number = room.integer(0);
+    used = room.integer(1);
+    earlier.emplace(files_.open(room.integer(2)));
+  } else {
+    number = database_.integer("SELECT coalesce(max(block) + 1, 0) FROM blocks");
+  }
+  const std::int64_t file =
+      files_.write([&](FileWriter& out) { write(out, earlier ? &*earlier : nullptr, used); });
+  database_.run("INSERT OR REPLACE INTO blocks VALUES (?, ?, ?)", number, file, used + count);
+  return number * slots_ + used;
+}
+
+void BlockGallery::name(std::int64_t position, const std::string& id, bool replace) {
+  if (!added_.insert(id).second) {
+    throw bad_input("the id {} is there twice", in_quotes(id));
+  }
+  if (database_.run(replace ? "INSERT OR REPLACE INTO positions VALUES (?, ?)"
+                            : "INSERT OR IGNORE INTO positions VALUES (?, ?)",
+                    position, id) == 0) {
+    throw enrolled_already(id);
+  }
+}
+
+void BlockGallery::remove(const std::string& id) {
+  if (database_.run("DELETE FROM positions WHERE id = ?", id) == 0) {
+    throw not_enrolled(id);
+  }
+}
+
+void BlockGallery::clear() {
+  database_.run_script("DELETE FROM positions; DELETE FROM blocks");
+}
+
+void BlockGallery::commit() {
+  database_.run(
+      "DELETE FROM blocks WHERE NOT EXISTS (SELECT 1 FROM positions"
+      "  WHERE position >= block * ?1 AND position < (block + 1) * ?1)",
+      slots_);
+  database_.run("UPDATE revision SET revision = revision + 1");
+  files_.commit();
+}
+
+}  // namespace fetool::store

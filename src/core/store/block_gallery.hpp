@@ -1,0 +1,71 @@
+#pragma once
+
+#include <string>
+#include <unordered_set>
+#include <vector>
+
+#include "core/store/bulk_files.hpp"
+
+namespace fetool::store {
+
+// The kind of a block's file.
+constexpr std::string_view gallery_block_kind = "gallery-block";
+
+struct GalleryBlock {
+  std::int64_t file;
+  std::uint32_t used;               // Slots from here on are empty. Below, they are live or dead.
+  std::vector<std::uint32_t> live;  // In rising order.
+};
+
+// Some of a gallery's templates: the blocks that hold them, and an id for each live slot in turn.
+struct Roster {
+  std::vector<GalleryBlock> blocks;
+  std::vector<std::string> ids;
+};
+
+// Encrypted templates that share ciphertexts, a block to a file. The database maps each id to a
+// position. Removing a template leaves its position dead, and a dead position is not used again;
+// a block's file is deleted once none of its positions is live.
+//
+// While this object lives, no other process changes the gallery. Changes take effect together on
+// commit, or not at all.
+class BlockGallery {
+ public:
+  // Once, at setup.
+  static void create(const Database& database);
+  static std::int64_t live_positions(const Database& database);
+  static std::int64_t dead_positions(const Database& database);
+
+  BlockGallery(const Database& database, const Setup& setup, std::size_t slots_per_block,
+               Access access);
+
+  // Rises with every commit.
+  std::int64_t revision() const;
+  Roster roster() const;
+  // Of one template. An unknown id is bad input.
+  Roster roster_of(const std::string& id) const;
+  FileReader open(const GalleryBlock& block) const { return files_.open(block.file); }
+
+  // Writes a block that has the new templates in a row from `first_slot`, and all that `earlier`
+  // held. For a new block `earlier` is null and `first_slot` is 0.
+  using WriteBlock = std::function<void(FileWriter&, FileReader* earlier, std::size_t first_slot)>;
+
+  // Puts up to a block of templates in the fullest block that has room for them all, so at most
+  // one block is ever half empty or more. Returns the position of the first; the others follow it.
+  std::int64_t add(std::size_t templates, const WriteBlock& write);
+  // Makes a new position live. An id that is there already is bad input, unless `replace` is set
+  // and it came in an earlier change.
+  void name(std::int64_t position, const std::string& id, bool replace);
+  // An unknown id is bad input.
+  void remove(const std::string& id);
+  void clear();
+  void commit();
+
+ private:
+  const Database& database_;
+  std::int64_t slots_;
+  BulkFiles files_;
+  std::unordered_set<std::string> added_;
+};
+
+}  // namespace fetool::store
