@@ -1,0 +1,157 @@
+#include "core/store/one_time_keys.hpp"
+
+#include <algorithm>
+
+#include "core/base/error.hpp"
+
+namespace fetool::store {
+namespace {
+
+constexpr BulkFiles::Shelf pool_shelf{"pool", pool_piece_kind, "SELECT file FROM pieces"};
+
+Bytes copy_of(ByteView bytes) {
+  return {bytes.begin(), bytes.end()};
+}
+
+Error already_used(KeyRange keys) {
+  return refusal("the one-time keys {} to {} have been used for another search, or are too old",
+                 keys.first, keys.end - 1)
+      .with_hint("evaluate the probe again, which takes the next keys");
+}
+
+}  // namespace
+
+void OneTimeKeys::create(const Database& database) {
+  database.run_script(
+      "CREATE TABLE deals (name TEXT PRIMARY KEY);"
+      "CREATE TABLE pieces (first_key INTEGER NOT NULL, end_key INTEGER NOT NULL,"
+      "  unspent INTEGER NOT NULL, deal TEXT NOT NULL, serial INTEGER NOT NULL,"
+      "  secret BLOB NOT NULL, file INTEGER NOT NULL);"
+      "CREATE TABLE exchanges (first_key INTEGER PRIMARY KEY, end_key INTEGER NOT NULL);"
+      "CREATE TABLE rounds (first_key INTEGER NOT NULL, round INTEGER NOT NULL,"
+      "  input BLOB NOT NULL, answer BLOB NOT NULL, PRIMARY KEY (first_key, round));"
+      "CREATE TABLE oldest (first_key INTEGER NOT NULL);"
+      "INSERT INTO oldest VALUES (0)");
+}
+
+std::int64_t OneTimeKeys::next_key(const Database& database) {
+  return database.integer("SELECT coalesce(max(end_key), 0) FROM exchanges");
+}
+
+std::int64_t OneTimeKeys::keys_left(const Database& database) {
+  std::int64_t counted_to = next_key(database);
+  std::int64_t left = 0;
+  for (Query pieces = database.query("SELECT first_key, end_key FROM pieces ORDER BY first_key");
+       pieces.next();) {
+    const std::int64_t first = std::max(counted_to, pieces.integer(0));
+    counted_to = std::max(counted_to, pieces.integer(1));
+    left += std::max<std::int64_t>(counted_to - first, 0);
+  }
+  return left;
+}
+
+OneTimeKeys::OneTimeKeys(const Database& database, const Setup& setup)
+    : database_(database), files_(database, setup, pool_shelf, Access::change) {}
+
+bool OneTimeKeys::take_deal(const PoolDeal& deal, const std::function<void()>& add_pieces) {
+  if (database_.run("INSERT OR IGNORE INTO deals VALUES (?)", deal.name) == 0) {
+    return false;
+  }
+  add_pieces();
+  files_.commit();
+  return true;
+}
+
+void OneTimeKeys::add_piece(const PoolDeal& deal, KeyRange keys, ByteView secret,
+                            ByteView contents) {
+  const std::int64_t file = files_.write([&](FileWriter& out) { out.chunk(contents); });
+  database_.run("INSERT INTO pieces VALUES (?1, ?2, ?2 - ?1, ?3, ?4, ?5, ?6)", keys.first, keys.end,
+                deal.name, deal.serial, secret, file);
+}
+
+std::vector<PoolRun> OneTimeKeys::runs(KeyRange keys) const {
+  std::vector<PoolRun> pieces;
+  for (Query rows =
+           database_.query("SELECT first_key, end_key, deal, secret, file FROM pieces"
+                           " WHERE first_key < ? AND end_key > ? ORDER BY serial DESC, deal",
+                           keys.end, keys.first);
+       rows.next();) {
+    pieces.push_back({{rows.integer(0), rows.integer(1)},
+                      rows.integer(0),
+                      rows.text(2),
+                      copy_of(rows.bytes(3)),
+                      rows.integer(4)});
+  }
+  std::vector<PoolRun> runs;
+  for (std::int64_t next = keys.first; next < keys.end; next = runs.back().keys.end) {
+    // The best piece that has this key serves until it ends, or a better one begins.
+    std::int64_t end = keys.end;
+    const auto piece = std::ranges::find_if(pieces, [&](const PoolRun& candidate) {
+      end = candidate.keys.first > next ? std::min(end, candidate.keys.first) : end;
+      return candidate.keys.first <= next && next < candidate.keys.end;
+    });
+    if (piece == pieces.end()) {
+      break;
+    }
+    runs.emplace_back(*piece).keys = {next, std::min(end, piece->keys.end)};
+  }
+  return runs;
+}
+
+Bytes OneTimeKeys::first_round(KeyRange keys, const Digest& input, const MakeAnswer& answer) {
+  if (Query stored = database_.query(
+          "SELECT answer FROM rounds WHERE first_key = ? AND round = 1 AND input = ?", keys.first,
+          input);
+      stored.next()) {
+    return copy_of(stored.bytes(0));
+  }
+  if (database_.integer("SELECT ?1 < first_key OR EXISTS (SELECT 1 FROM exchanges"
+                        "  WHERE first_key < ?2 AND end_key > ?1) FROM oldest",
+                        keys.first, keys.end) != 0) {
+    throw already_used(keys);
+  }
+  Bytes made = answer();
+  database_.run("INSERT INTO exchanges VALUES (?, ?)", keys.first, keys.end);
+  database_.run("INSERT INTO rounds VALUES (?, 1, ?, ?)", keys.first, input, made);
+  database_.run(
+      "UPDATE oldest SET first_key = coalesce("
+      "  (SELECT first_key FROM exchanges ORDER BY first_key DESC LIMIT 1 OFFSET ?), first_key)",
+      exchanges_kept - 1);
+  database_.run_script(
+      "DELETE FROM exchanges WHERE first_key < (SELECT first_key FROM oldest);"
+      "DELETE FROM rounds WHERE first_key < (SELECT first_key FROM oldest);"
+      "DELETE FROM pieces WHERE end_key <= (SELECT first_key FROM oldest)");
+  files_.commit();
+  return made;
+}
+
+Bytes OneTimeKeys::second_round(KeyRange keys, const Digest& first_input, const Digest& input,
+                                const MakeAnswer& answer) {
+  if (!database_
+           .query("SELECT 1 FROM exchanges JOIN rounds USING (first_key)"
+                  " WHERE first_key = ? AND end_key = ? AND round = 1 AND input = ?",
+                  keys.first, keys.end, first_input)
+           .next()) {
+    throw already_used(keys);
+  }
+  if (Query stored =
+          database_.query("SELECT input = ?, answer FROM rounds WHERE first_key = ? AND round = 2",
+                          input, keys.first);
+      stored.next()) {
+    if (stored.integer(0) == 0) {
+      throw already_used(keys);
+    }
+    return copy_of(stored.bytes(1));
+  }
+  Bytes made = answer();
+  database_.run("INSERT INTO rounds VALUES (?, 2, ?, ?)", keys.first, input, made);
+  database_.run(
+      "UPDATE pieces SET unspent = unspent - (min(end_key, ?2) - max(first_key, ?1))"
+      " WHERE first_key < ?2 AND end_key > ?1",
+      keys.first, keys.end);
+  database_.run("DELETE FROM pieces WHERE unspent = 0");
+  files_.commit();
+  return made;
+}
+
+}  // namespace fetool::store
