@@ -46,8 +46,13 @@ void bench_workflow(const Workflow& workflow, const Request& request) {
     }
   }
   if (!request.json) {
+    std::vector<std::string> tables;
+    for (const auto& [title, titled_rows] : bench.tables) {
+      tables.push_back(title + ":\n" + format_table(titled_rows));
+    }
     print(fmt::format("{}: {}; {}, {}\n\n{}\n", workflow.name, bench.settings, isa,
-                      count_of(thread_count(), "thread"), format_table(rows)));
+                      count_of(thread_count(), "thread"),
+                      tables.empty() ? format_table(rows) : join(tables, "\n")));
   }
 }
 

@@ -3,6 +3,10 @@
 
 #define NEW_SITE "fetool setup iris --layout daugman -o site"
 #define ENROL_ALICE NEW_SITE "\nfetool enroll -k site --id alice examples/alice.json"
+#define SCORE_A_FACE                                         \
+  "fetool setup monchi --length 3 --threshold 0.6 -o site\n" \
+  "echo 1,2,3 | fetool enroll -k site --id alice\n"          \
+  "echo 1,2,4 | fetool encrypt -k site/gate | fetool evaluate -k site/server -o s.msg"
 
 namespace fetool::cli {
 namespace {
@@ -22,7 +26,7 @@ std::vector<Verb> step_verbs() {
       step_verb("encrypt", "encrypt vectors, or a live template", "-k KEYS [FILE...] [-o FILE]",
                 "fetool setup rlwe --length 3 --bound-x 100 --bound-y 10 -o keys\n"
                 "echo 1,-2,3 | fetool encrypt -k keys/public.key -o x.ct"),
-      step_verb("keygen", "make function keys, one for each row of weights",
+      step_verb("keygen", "make function keys, one for each row of weights, or one-time keys",
                 "-k KEYS [FILE...] [-o FILE]",
                 "fetool setup rlwe --length 4 --bound-x 100 --bound-y 10 -o keys\n"
                 "echo 4,5,6,7 | fetool keygen -k keys/master.key -o y.key"),
@@ -45,6 +49,13 @@ std::vector<Verb> step_verbs() {
           "fetool encrypt -k site/client --token alice.token --challenge c.msg "
           "examples/alice-again.json |\n"
           "  fetool match -k site/server"),
+      step_verb("evaluate", "score an encrypted probe against the gallery, as the server",
+                "-k SITE/server [FILE] [-o FILE]", SCORE_A_FACE),
+      step_verb("share", "answer one of the two rounds of a search, as a key holder",
+                "-k SITE/holder-N (SCORES | MASKED MASKED) [-o FILE]",
+                SCORE_A_FACE "\nfetool keygen -k site/dealer --searches 10 -o pool.msg\n"
+                             "fetool keygen -k site/holder-0 pool.msg\n"
+                             "fetool share -k site/holder-0 s.msg -o m0.msg"),
       step_verb("gallery list", "print the enrolled ids", "-k SITE",
                 ENROL_ALICE "\nfetool gallery list -k site"),
       step_verb("gallery remove", "erase people from the gallery", "-k SITE ID...",

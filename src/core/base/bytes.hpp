@@ -30,6 +30,9 @@ class ByteWriter {
   // Makes room for `size` bytes, which the caller fills before the next call.
   std::span<std::uint8_t> extend(std::size_t size);
 
+  // Keeps its memory, which is still wiped in the end.
+  void clear() { bytes_.clear(); }
+
   ByteView view() const { return bytes_; }
   SecretBytes take() { return std::move(bytes_); }
 

@@ -50,8 +50,12 @@ void MessageWriter::finish() {
   file_.finish();
 }
 
+std::string text_detail(const FileReader& file, std::string_view name) {
+  return at_place(file.name(), [&] { return text_field(file.header().details, name); });
+}
+
 std::string claimed_sender(const FileReader& file) {
-  return at_place(file.name(), [&] { return text_field(file.header().details, "sender"); });
+  return text_detail(file, "sender");
 }
 
 Message::Message(FileReader& file, PublicIdentity sender)
@@ -64,8 +68,8 @@ Message::Message(FileReader& file, PublicIdentity sender)
   parallel_for(digests.size(), [&](std::size_t index, std::size_t) {
     digests[index] = chunk_digest(chunks_[index]);
   });
-  if (!is_signed_by(sender_.verifying_key, signed_digest(file.header_text(), digests),
-                    signature_)) {
+  digest_ = signed_digest(file.header_text(), digests);
+  if (!is_signed_by(sender_.verifying_key, digest_, signature_)) {
     throw bad_input("{}: has been altered, or was not signed by {}", file.name(), sender_.name);
   }
 }

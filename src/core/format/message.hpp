@@ -25,6 +25,8 @@ class MessageWriter final : public ChunkWriter {
   std::vector<Digest> digests_;
 };
 
+// A field of the header's details. One that is missing or is not text is bad input.
+std::string text_detail(const FileReader& file, std::string_view name);
 // The name that a message's header claims; Message is what checks the claim.
 std::string claimed_sender(const FileReader& file);
 
@@ -34,6 +36,9 @@ class Message {
   Message(FileReader& file, PublicIdentity sender);
 
   const Header& header() const { return file_->header(); }
+  const FileReader& file() const { return *file_; }
+  // What was signed: the header and every chunk.
+  const Digest& digest() const { return digest_; }
   const PublicIdentity& sender() const { return sender_; }
   const HeldChunks& chunks() const { return chunks_; }
 
@@ -47,6 +52,7 @@ class Message {
   const FileReader* file_;
   PublicIdentity sender_;
   HeldChunks chunks_;
+  Digest digest_{};
   Signature signature_{};
 };
 

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/workflows/iris/workflow.hpp"
+#include "core/workflows/monchi/workflow.hpp"
 #include "core/workflows/rlwe/workflow.hpp"
 
 namespace fetool {
@@ -14,6 +15,7 @@ const std::vector<Workflow>& all_workflows() {
       rlwe::workflow(),
       iris::workflow(),
       iris::keyserver_workflow(),
+      monchi::workflow(),
   };
   return workflows;
 }

@@ -47,6 +47,10 @@ void Bench::time(std::string name, std::uint64_t bytes, const std::function<void
     operation();
     seconds.push_back(std::chrono::duration<double>(Clock::now() - start).count());
   }
+  record(std::move(name), bytes, std::move(seconds));
+}
+
+void Bench::record(std::string name, std::uint64_t bytes, std::vector<double> seconds) {
   std::ranges::sort(seconds);
   const double median = (seconds[(seconds.size() - 1) / 2] + seconds[seconds.size() / 2]) / 2;
   measurements_.push_back({std::move(name), seconds.size(), median, seconds.front(), seconds.back(),

@@ -35,9 +35,18 @@ class Bench {
   void time(std::string name, std::uint64_t bytes, const std::function<void()>& prepare,
             const std::function<void()>& operation);
 
+  // For a part of the operation last timed, which the workflow clocked itself in each run.
+  void record(std::string name, std::uint64_t bytes, std::vector<double> seconds);
+
   static void require_correct(bool correct, const std::string& what);
 
   std::string settings;  // What was measured, in a few words.
+  // Where a paper's own tables read better, people get those in place of the measurements.
+  struct TitledTable {
+    std::string title;
+    std::vector<std::vector<std::string>> rows;
+  };
+  std::vector<TitledTable> tables;
   const std::vector<Measurement>& measurements() const { return measurements_; }
 
  private:

@@ -8,8 +8,6 @@
 namespace fetool {
 namespace {
 
-constexpr std::string_view database_name = "state.db";
-
 Identity read_identity(const FileReader& key, ByteReader in) {
   Seed seed;
   in.fill(seed);
@@ -53,6 +51,25 @@ Party::Party(FileReader& key)
   chunks_.drop_first();
 }
 
+void Party::rewrite_scheme_keys(Passphrase& passphrase,
+                                const std::function<void(const HeldChunks&, ChunkWriter&)>& write) {
+  const store::Transaction one_at_a_time(database());
+  FileReader current(Source::open(key_.source().path().value()));
+  current.expect(key_.header().kind, setup());
+  current.unlock(passphrase);
+  HeldChunks chunks = current.hold_chunks();
+  OutputFile file(current.name(), {.secret = true, .replace = true});
+  FileWriter out(file, current.header(), current.is_protected() ? &passphrase : nullptr,
+                 file.name());
+  for (int own = 0; own < 2; ++own) {
+    out.chunk(chunks[0]);
+    chunks.drop_first();
+  }
+  write(chunks, out);
+  out.finish();
+  file.commit();
+}
+
 std::filesystem::path Party::folder() const {
   const auto& path = key_.source().path();
   if (!path) {
@@ -64,7 +81,7 @@ std::filesystem::path Party::folder() const {
 
 const store::Database& Party::database() {
   if (!database_) {
-    database_.emplace(folder() / database_name, store::Database::IfMissing::fail);
+    database_.emplace(folder() / party_database_name, store::Database::IfMissing::fail);
     check_owner(*database_, identity_.public_part());
   }
   return *database_;
@@ -134,7 +151,7 @@ void write_party(SetupFolder& folder, const std::string& subfolder, const Public
     out.chunk(own.view());
   });
 
-  const store::Database database(folder.draft() / subfolder / database_name,
+  const store::Database database(folder.draft() / subfolder / party_database_name,
                                  store::Database::IfMissing::create);
   store::Transaction transaction(database);
   create_owner(database, identity);

@@ -12,6 +12,8 @@
 // devices), identity.pub (its own public keys) and state.db (its store).
 namespace fetool {
 
+constexpr std::string_view party_database_name = "state.db";
+
 // The kinds of file that every protocol has.
 std::vector<FileKind> with_party_kinds(std::vector<FileKind> kinds);
 
@@ -31,6 +33,10 @@ class Party {
   const std::vector<PublicIdentity>& fixed_parties() const { return fixed_parties_; }
   // The chunks that the scheme added at setup.
   const HeldChunks& scheme_keys() const { return chunks_; }
+  // Replaces the key file, whole, with one that has the scheme's chunks that `write` makes from
+  // those on the disk now. This object goes on seeing the old ones.
+  void rewrite_scheme_keys(Passphrase& passphrase,
+                           const std::function<void(const HeldChunks&, ChunkWriter&)>& write);
 
   // A usage error if the key came through a pipe.
   std::filesystem::path folder() const;

@@ -1,0 +1,123 @@
+#include "core/workflows/monchi/gallery.hpp"
+
+#include <memory>
+
+#include "core/workflows/monchi/keyring.hpp"
+
+namespace fetool::monchi {
+namespace {
+
+// Some blocks' files, mapped. Mapping and unmapping cost page-table work, so threads share both.
+class MappedBlocks {
+ public:
+  MappedBlocks(const Gallery& gallery, std::span<const store::GalleryBlock> blocks)
+      : blocks_(blocks.size()) {
+    parallel_for(blocks.size(), [&](std::size_t index, std::size_t) {
+      Block& block = blocks_[index];
+      block.chunks = block.file.emplace(gallery.open(blocks[index])).hold_chunks();
+    });
+  }
+
+  const HeldChunks& operator[](std::size_t index) const { return blocks_[index].chunks; }
+
+ private:
+  struct Block {
+    std::optional<FileReader> file;
+    HeldChunks chunks;
+  };
+  std::vector<Block> blocks_;
+};
+
+}  // namespace
+
+void write_bundle(ChunkWriter& out, const bgv::Bundle& bundle) {
+  ByteWriter packed;
+  for (std::size_t slab = 0; slab < bundle.slabs().count; ++slab) {
+    packed.clear();
+    bundle.write_slab(packed, slab);
+    out.chunk(packed.view());
+  }
+}
+
+bgv::Bundle read_bundle(const Scheme& scheme, const HeldChunks& chunks, std::size_t first_chunk) {
+  bgv::Bundle bundle(scheme.context);
+  parallel_for(bundle.slabs().count, [&](std::size_t slab, std::size_t) {
+    ByteReader in = chunks.fields(first_chunk + slab);
+    bundle.read_slab(in, slab);
+    in.expect_end();
+  });
+  return bundle;
+}
+
+std::size_t chunks_per_bundle(const Scheme& scheme) {
+  return bgv::Slabs(scheme.context).count;
+}
+
+void Gallery::create(const store::Database& database, const std::string& key_name) {
+  BlockGallery::create(database);
+  database.run_script(
+      "CREATE TABLE server (key_name TEXT NOT NULL, next_key INTEGER NOT NULL);"
+      "CREATE TABLE enrolments (name TEXT PRIMARY KEY)");
+  database.run("INSERT INTO server VALUES (?, 0)", key_name);
+}
+
+std::string Gallery::key_name(const store::Database& database) {
+  store::Query row = database.query("SELECT key_name FROM server");
+  row.next();
+  return row.text(0);
+}
+
+Gallery::Gallery(const Scheme& scheme, Party& server, store::Access access)
+    : BlockGallery(server.database(), server.setup(), scheme.layout().slots, access),
+      scheme_(scheme),
+      database_(server.database()) {}
+
+void Gallery::set_key_name(const std::string& name) const {
+  database_.run("UPDATE server SET key_name = ?", name);
+}
+
+void Gallery::require_key(const FileReader& file) const {
+  const std::string name = text_detail(file, "key");
+  if (name != key_name()) {
+    throw bad_input("{}: is under the key of generation {}, and the gallery under that of {}",
+                    file.name(), generation_of(name), generation_of(key_name()))
+        .with_hint(fmt::format(
+            "give {} the server's key-update.msg with `fetool gallery rekey`, and encrypt again",
+            claimed_sender(file)));
+  }
+}
+
+std::int64_t Gallery::add_block(const bgv::Bundle& block, std::size_t templates) {
+  return add(templates, [&](FileWriter& out, FileReader* earlier, std::size_t first_slot) {
+    if (earlier == nullptr) {
+      write_bundle(out, block);
+      return;
+    }
+    bgv::Bundle sum = read_bundle(scheme_, earlier->hold_chunks(), 0);
+    sum.add(block, first_slot);
+    write_bundle(out, sum);
+  });
+}
+
+bgv::Bundle Gallery::read_block(const store::GalleryBlock& block) const {
+  FileReader file = open(block);
+  return read_bundle(scheme_, file.hold_chunks(), 0);
+}
+
+SearchedBlocks Gallery::searched(const store::Roster& roster) const {
+  SearchedBlocks blocks;
+  for (const store::GalleryBlock& block : roster.blocks) {
+    blocks.slots.push_back(block.live);
+  }
+  blocks.open = [this, &roster](std::size_t first, std::size_t count) {
+    const auto mapped =
+        std::make_shared<MappedBlocks>(*this, std::span(roster.blocks).subspan(first, count));
+    return [this, mapped](std::size_t block, std::size_t slab) {
+      return (*mapped)[block].numbers<std::uint8_t>(slab,
+                                                    bgv::packed_slab_size(scheme_.context, slab));
+    };
+  };
+  return blocks;
+}
+
+}  // namespace fetool::monchi

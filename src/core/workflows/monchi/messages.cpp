@@ -1,0 +1,96 @@
+#include "core/workflows/monchi/messages.hpp"
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/input/ids.hpp"
+#include "core/math/ring/packing.hpp"
+#include "core/workflows/monchi/steps.hpp"
+
+namespace fetool::monchi {
+
+Search Search::of(const FileReader& file) {
+  return at_place(file.name(), [&] {
+    const Json& details = file.header().details;
+    const std::int64_t probes = integer_field(details, "probes", 1, most_comparisons);
+    return Search{text_field(details, "search"), text_field(details, "gate"), probes,
+                  integer_field(details, "templates", 0, most_comparisons / probes),
+                  integer_field(details, "first_key", 0, most_key_number)};
+  });
+}
+
+Json Search::details() const {
+  return {{"search", name},
+          {"gate", gate},
+          {"probes", probes},
+          {"templates", templates},
+          {"first_key", first_key}};
+}
+
+std::vector<Message> receive_from_holders(Call& call, Party& receiver, std::string_view kind) {
+  std::array<FileReader*, 2> files{};
+  for (Input& input : call.inputs) {
+    FileReader& file = input.file(kind, call.setup());
+    FileReader*& place = files[claimed_sender(file) == holder_roles[0] ? 0 : 1];
+    if (place != nullptr) {
+      throw bad_input("{}: is from {}, and so is {}", file.name(), claimed_sender(file),
+                      place->name())
+          .with_hint("this step takes one message from each holder");
+    }
+    place = &file;
+  }
+  std::vector<Message> pair;
+  for (const unsigned holder : {0, 1}) {
+    if (files[holder] == nullptr) {
+      throw bad_input("{}: is of no use without the share of {}", call.inputs.front().name(),
+                      holder_roles[holder])
+          .with_hint("this step takes one message from each holder");
+    }
+    pair.push_back(receiver.receive(*files[holder], kind, holder_roles[holder]));
+  }
+  return pair;
+}
+
+void require_same(const std::vector<Message>& pair, std::string_view what) {
+  Json second = pair[1].header().details;
+  second["sender"] = holder_roles[0];
+  if (pair[0].header().details != second) {
+    throw bad_input("{} and {} are shares of different {}", pair[0].file().name(),
+                    pair[1].file().name(), what);
+  }
+}
+
+void write_values(ByteWriter& out, std::span<const std::uint32_t> values, unsigned bits) {
+  Shares padded(round_up(values.size(), kernels::lane_group), 0);
+  std::ranges::copy(values, padded.begin());
+  kernels::active().pack(out.extend(ring::packed_size(padded.size(), ~0U >> (32 - bits))).data(),
+                         padded.data(), padded.size(), bits);
+}
+
+Shares read_values(ByteReader& in, std::size_t count, unsigned bits) {
+  const ByteView packed = in.raw(ring::packed_size(count, ~0U >> (32 - bits)));
+  in.expect_end();
+  Shares values(round_up(count, kernels::lane_group));
+  kernels::active().unpack(values.data(), packed.data(), values.size(), bits);
+  values.resize(count);
+  return values;
+}
+
+// An id holds no line break.
+void write_ids(ByteWriter& out, std::span<const std::string> ids) {
+  for (const std::string& id : ids) {
+    out.raw(bytes_of(id)).number('\n');
+  }
+}
+
+std::vector<std::string> read_ids(ByteView bytes, const std::string& file) {
+  std::vector<std::string> ids;
+  for (std::string_view rest = text_of(bytes); !rest.empty();) {
+    const std::string& id = ids.emplace_back(rest.substr(0, rest.find('\n')));
+    at_place(file, [&] { input::check_id(id); });
+    rest.remove_prefix(std::min(id.size() + 1, rest.size()));
+  }
+  return ids;
+}
+
+}  // namespace fetool::monchi

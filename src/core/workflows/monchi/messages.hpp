@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/store/one_time_keys.hpp"
+#include "core/workflows/monchi/protocol.hpp"
+#include "core/workflows/parties/party.hpp"
+
+// What the messages of a search have in common. docs/monchi.md lists their chunks.
+namespace fetool::monchi {
+
+// A holder keeps four bytes for each, several times over.
+constexpr std::int64_t most_comparisons = std::int64_t{1} << 27;
+
+// In the header of the server's message, and of all that follow from it.
+struct Search {
+  std::string name;
+  std::string gate;
+  std::int64_t probes;
+  std::int64_t templates;
+  std::int64_t first_key;
+
+  static Search of(const FileReader& file);
+  Json details() const;
+
+  std::size_t comparisons() const { return probes * templates; }
+  store::KeyRange keys() const { return {first_key, first_key + probes * templates}; }
+  bool operator==(const Search&) const = default;
+};
+
+// A message from each holder, holder 0's first, out of the call's inputs in either order. One
+// alone, or one twice, is bad input.
+std::vector<Message> receive_from_holders(Call& call, Party& receiver, std::string_view kind);
+// Bad input unless their headers agree in all but the sender.
+void require_same(const std::vector<Message>& pair, std::string_view what);
+
+// The low `bits` bits of each value.
+void write_values(ByteWriter& out, std::span<const std::uint32_t> values, unsigned bits);
+Shares read_values(ByteReader& in, std::size_t count, unsigned bits);
+
+void write_ids(ByteWriter& out, std::span<const std::string> ids);
+std::vector<std::string> read_ids(ByteView bytes, const std::string& file);
+
+}  // namespace fetool::monchi

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+
+#include "core/workflows/monchi/protocol.hpp"
+#include "core/workflows/parties/party.hpp"
+
+// What each party does for each verb. workflow.cpp has the table.
+namespace fetool::monchi {
+
+constexpr std::array<std::string_view, 2> holder_roles{"holder-0", "holder-1"};
+
+inline unsigned holder_number(const Party& holder) {
+  return holder.role() == holder_roles[0] ? 0 : 1;
+}
+
+// Keys are numbered below this, which JSON tools can still count to.
+constexpr std::int64_t most_key_number = std::int64_t{1} << 52;
+
+// enrolment.cpp
+void enroll_here(Call& call);
+void enroller_enroll(Call& call);
+void server_enroll(Call& call);
+void list_gallery(Call& call);
+void remove_from_gallery(Call& call);
+void check_gallery(Call& call);
+
+// search.cpp
+void match_here(Call& call);
+void gate_encrypt(Call& call);
+void server_evaluate(Call& call);
+void gate_match(Call& call);
+
+// pool.cpp
+void dealer_keygen(Call& call);
+void take_pool(Call& call);
+
+// holder.cpp
+void holder_mask(Call& call);
+void holder_compare(Call& call);
+
+// rekey.cpp
+void rekey_here(Call& call);
+void dealer_rekey(Call& call);
+void server_start_rekey(Call& call);
+void holder_rekey(Call& call);
+void server_finish_rekey(Call& call);
+void take_key_update(Call& call);
+
+}  // namespace fetool::monchi
