@@ -1,35 +1,7 @@
 #!/usr/bin/env bats
 # Crashes, full disks, interrupts and races.
 load common
-
-WRITING_CALLS=(write pwrite64 fsync fdatasync linkat unlink rename renameat2 mkdir)
-
-# Runs a command with $2 injected at its $3rd use of the system call $1. Sets status, and fails
-# once there is no such use.
-with_fault() {
-  local call=$1 fault=$2 count=$3
-  shift 3
-  ASAN_OPTIONS=detect_leaks=0 run strace -o "$BATS_TEST_TMPDIR/trace" -e "trace=$call" \
-    -e "inject=$call:$fault:when=$count" "$@"
-  grep -qE 'INJECTED|--- SIGINT|killed by' "$BATS_TEST_TMPDIR/trace"
-}
-
-# Calls `check` after `attempt` has met the fault $1 at each of its writing calls in turn.
-at_every_write() {
-  local call count faults=0
-  strace -o /dev/null true || skip "this machine does not allow strace"
-  for call in "${WRITING_CALLS[@]}"; do
-    for ((count = 1; ; count++)); do
-      rm -rf work && cp -r start work && cd work || return
-      attempt with_fault "$call" "$1" "$count" || break
-      check || fail "after $1 at $call number $count"
-      faults=$((faults + 1))
-      cd ..
-    done
-    cd ..
-  done
-  ((faults >= $2))
-}
+load faults
 
 # Replaces ann and adds bob in one command, which must then have happened wholly or not at all.
 enrolling_two() {

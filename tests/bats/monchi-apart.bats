@@ -23,6 +23,13 @@ setup() {
   assert_equal "${#lines[@]} $(grep -c no-match <<<"$output") $(keys_left 0)" "20 5 17"
 }
 
+@test "a long message may come through a pipe" {
+  LENGTH=512
+  new_site --packing integer --force
+  faces 7 8 | fetool enroll -k site/enroller --ids <(echo p7 && echo p8) | fetool enroll -k site/server
+  assert_equal "$(found 8)" p8
+}
+
 @test "a search for one id spends one key" {
   fill_pool --searches 1 --gallery-size 3
   faces 1 | fetool encrypt -k site/gate --id p1 -o p.msg

@@ -13,11 +13,6 @@ namespace {
 
 constexpr std::size_t pending_limit = std::size_t{1} << 20;
 
-std::filesystem::path spool_folder() {
-  const char* chosen = std::getenv("TMPDIR");
-  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-}
-
 // Fails with EEXIST rather than replace. Some file systems can do that only through a link.
 bool rename_to_new(const char* from, const char* to) {
   return renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0 ||
@@ -32,6 +27,11 @@ Error already_exists(const std::string& path) {
 
 std::filesystem::path folder_of(const std::filesystem::path& path) {
   return path.has_parent_path() ? path.parent_path() : ".";
+}
+
+std::filesystem::path spool_folder() {
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
 }
 
 void sync_folder(const std::filesystem::path& folder) {

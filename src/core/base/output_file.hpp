@@ -49,6 +49,8 @@ class OutputFile final : public Sink {
 Error already_exists(const std::string& path);
 // The folder that holds `path`, which is "." for a bare name.
 std::filesystem::path folder_of(const std::filesystem::path& path);
+// Where large streams wait: $TMPDIR, or /tmp.
+std::filesystem::path spool_folder();
 // Makes the names in `folder` survive a crash.
 void sync_folder(const std::filesystem::path& folder);
 // Mode 0700. The folder may exist already.

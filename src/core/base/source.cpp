@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "core/base/error.hpp"
+#include "core/base/output_file.hpp"
 
 namespace fetool {
 namespace {
@@ -91,6 +92,28 @@ ByteView Source::take(std::size_t count) {
 void Source::skip(std::size_t count) {
   unread_ = unread_.subspan(count);
   position_ += count;
+}
+
+bool Source::spool_if_long() {
+  constexpr std::size_t most_in_memory = std::size_t{32} << 20;
+  if (!file_.is_open() || (size_ && *size_ < most_in_memory) ||
+      peek(most_in_memory).size() < most_in_memory) {
+    return false;
+  }
+  const std::string folder = spool_folder();
+  Descriptor spool(::open(folder.c_str(), O_TMPFILE | O_RDWR, 0600));
+  // Each byte keeps its position, and so its alignment.
+  const auto start = static_cast<off_t>(position_);
+  if (!spool.is_open() || lseek(spool.number(), start, SEEK_SET) != start) {
+    return false;
+  }
+  while (!at_end()) {
+    spool.write_all(take(unread_.size()), folder);
+  }
+  size_ = std::exchange(position_, start);
+  lseek(spool.number(), start, SEEK_SET);
+  file_ = std::move(spool);
+  return true;
 }
 
 ByteView Source::hold_rest() {

@@ -37,6 +37,9 @@ class Source {
   // Brings all that is left into memory, by mmap where it can. From then on views last as long as
   // the source does, even if it is moved.
   ByteView hold_rest();
+  // Copies what is left of a long input to a nameless file, which hold_rest then maps. Not for
+  // secrets. False, with nothing done, if the input is short or no such file can be made.
+  bool spool_if_long();
 
  private:
   Source() = default;

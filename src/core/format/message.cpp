@@ -59,7 +59,7 @@ std::string claimed_sender(const FileReader& file) {
 }
 
 Message::Message(FileReader& file, PublicIdentity sender)
-    : file_(&file), sender_(std::move(sender)), chunks_(file.copy_chunks()) {
+    : file_(&file), sender_(std::move(sender)), chunks_(file.copy_public_chunks()) {
   ByteReader last = chunks_.fields(chunks_.size() - 1);
   last.fill(signature_);
   last.expect_end();

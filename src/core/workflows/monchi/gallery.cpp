@@ -7,7 +7,7 @@
 namespace fetool::monchi {
 namespace {
 
-// Some blocks' files, mapped. Mapping and unmapping cost page-table work, so threads share both.
+// Some blocks' files, mapped. Finding their chunks costs page faults, which threads share.
 class MappedBlocks {
  public:
   MappedBlocks(const Gallery& gallery, std::span<const store::GalleryBlock> blocks)

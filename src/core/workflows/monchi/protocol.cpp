@@ -7,9 +7,10 @@
 namespace fetool::monchi {
 namespace {
 
-// Bounds a tile to a few tens of megabytes.
+// These bound a tile to a few tens of megabytes, and the part of the gallery that is mapped.
 constexpr std::size_t most_scores_in_tile = 128;
 constexpr std::size_t most_blocks_in_tile = 32;
+constexpr std::size_t most_bytes_mapped = std::size_t{256} << 20;
 // Less work than this does not repay waking a thread.
 constexpr std::size_t batches_per_task = 8;
 
@@ -27,7 +28,9 @@ std::size_t Scheme::bundles_at_once() const {
 void evaluate(const Scheme& scheme, std::span<const bgv::Bundle> probes,
               const SearchedBlocks& blocks, const std::function<void(const Tile&)>& emit) {
   const std::size_t step =
-      std::clamp<std::size_t>(most_scores_in_tile / probes.size(), 1, most_blocks_in_tile);
+      std::clamp<std::size_t>(std::min(most_scores_in_tile / probes.size(),
+                                       most_bytes_mapped / bgv::packed_bundle_size(scheme.context)),
+                              1, most_blocks_in_tile);
   Tile tile{probes.size()};
   for (std::size_t first = 0; first < blocks.slots.size(); first += step) {
     const std::size_t count = std::min(step, blocks.slots.size() - first);
