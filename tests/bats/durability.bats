@@ -4,6 +4,7 @@ load common
 load faults
 
 # Replaces ann and adds bob in one command, which must then have happened wholly or not at all.
+# shellcheck disable=SC2317  # at_every_write calls attempt
 enrolling_two() {
   mkdir start && cd start || return
   small_site

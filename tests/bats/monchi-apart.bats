@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # monchi with each party on its own.
+# shellcheck disable=SC2034  # monchi.bash reads LENGTH
 load common
 load monchi
 

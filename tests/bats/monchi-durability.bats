@@ -1,9 +1,13 @@
 #!/usr/bin/env bats
 # monchi through crashes, retries and races.
-# shellcheck disable=SC2317  # at_every_write calls attempt and check
+# shellcheck disable=SC2317,SC2030,SC2031  # at_every_write calls attempt and check
 load common
 load faults
 load monchi
+
+# What a later command can see changes only when a name does: SQLite commits by an unlink.
+# shellcheck disable=SC2034  # at_every_write reads it
+WRITING_CALLS=(linkat rename renameat2 unlink)
 
 # Runs a command in the folder that each attempt starts from.
 starting_with() {
@@ -20,15 +24,16 @@ rival_searches() {
   scores a 1
 }
 
-@test "an enrolment is whole or absent after kill -9 at any write" {
+@test "an enrolment is whole or absent after kill -9 at any point" {
   starting_with eval 'faces 2 3 >new.csv && printf "p1\np3\n" >names.txt'
   attempt() { "$@" fetool enroll -k site --quiet --replace --ids names.txt new.csv; }
   check() { [[ $(found 0 1 2 3) =~ ^(p0 p1 - -|p0 - p1 p3)$ ]]; }
-  at_every_write signal=KILL 15
+  at_every_write signal=KILL 3
 }
 
-@test "a holder that is killed at any write answers one search, and never two" {
+@test "a holder that is killed at any point answers one search, and never two" {
   starting_with rival_searches
+  WRITING_CALLS+=(fsync fdatasync)
   attempt() { "$@" fetool share -k site/holder-0 a.s -o a.m0; }
   check() {
     if fetool share -k site/holder-0 rival.s -o rival.m0 2>/dev/null; then
@@ -37,24 +42,25 @@ rival_searches() {
       [[ $(decision a) == $'0\tmatch\tp1' ]]
     fi
   }
-  at_every_write signal=KILL 15
+  at_every_write signal=KILL 4
 }
 
-@test "a second round that fails at any write can be run again" {
+@test "a second round that fails at any point can be run again" {
   starting_with eval 'rival_searches && first_round a'
+  WRITING_CALLS+=(fsync fdatasync)
   attempt() { "$@" fetool share -k site/holder-0 a.m0 a.m1 -o a.r0; }
   check() { second_round a && [[ $(fetool match -k site/gate a.r0 a.r1) == $'0\tmatch\tp1' ]]; }
-  at_every_write error=ENOSPC 15
+  at_every_write error=ENOSPC 4
 }
 
-@test "a re-keying that is killed at any write loses no template" {
+@test "a re-keying that is killed at any point loses no template" {
   starting_with true
   attempt() { "$@" fetool gallery rekey -k site --quiet; }
   check() {
     fetool gallery rekey -k site --quiet && [[ $(found 0 1 2) == "p0 p1 -" ]] &&
       [[ $(find site/server/gallery -type f | wc -l) == 1 ]]
   }
-  at_every_write signal=KILL 30
+  at_every_write signal=KILL 12
 }
 
 @test "of two searches that race for the same keys, only one gets them" {

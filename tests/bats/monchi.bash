@@ -3,7 +3,7 @@
 LENGTH=8
 
 new_site() {
-  fetool setup monchi --length "$LENGTH" --threshold "${THRESHOLD:-0.9}" --quiet -o site "$@"
+  fetool setup monchi --length "$LENGTH" --threshold 0.9 --quiet -o site "$@"
 }
 
 faces() {

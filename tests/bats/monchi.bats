@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # monchi on one machine.
+# shellcheck disable=SC2034  # monchi.bash reads LENGTH
 load common
 load monchi
 

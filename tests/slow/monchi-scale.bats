@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # monchi with large galleries.
+# shellcheck disable=SC2034  # monchi.bash reads LENGTH
 load ../bats/common
 load ../bats/monchi
 
