@@ -110,6 +110,7 @@ void server_enroll(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   Party server(call);
   std::vector<Message> messages;
+  messages.reserve(call.inputs.size());
   for (Input& input : call.inputs) {
     messages.push_back(server.receive(input, "enrolment", "enroller"));
   }

@@ -39,7 +39,8 @@ Hits plain_hits(const Encoding& encoding, std::span<const std::int32_t> probes,
     const auto x = probes.subspan(probe * length, length);
     for (std::size_t row = 0; row < templates.size() / length; ++row) {
       if (std::inner_product(x.begin(), x.end(), &templates[row * length], encoding.offset(),
-                             std::plus<>(), std::multiplies<std::int64_t>()) >= 0) {
+                             std::plus<>(),
+                             [](std::int64_t a, std::int64_t b) { return a * b; }) >= 0) {
         hits[probe].push_back(row);
       }
     }

@@ -104,6 +104,7 @@ void take_pool(Call& call) {
     holders.emplace_back(call);
   }
   std::vector<Message> messages;
+  messages.reserve(call.inputs.size());
   for (Input& input : call.inputs) {
     messages.push_back(holders.front().receive(input, "pool", "dealer"));
   }

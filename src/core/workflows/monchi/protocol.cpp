@@ -20,7 +20,7 @@ Scheme::Scheme(const Settings& chosen)
     : settings(chosen), context(chosen.ring, chosen.layout()), gate(chosen.ring.plain_bits) {}
 
 std::size_t Scheme::bundles_at_once() const {
-  constexpr std::size_t budget = std::size_t{64} << 20;
+  constexpr std::size_t budget = std::size_t{128} << 20;
   const std::size_t bytes = layout().parts * 2 * context.ring().words() * sizeof(std::uint32_t);
   return std::clamp<std::size_t>(budget / bytes, 1, 16);
 }
