@@ -46,6 +46,10 @@ setup() {
   scores a 0 1
   run -1 decision a
   assert_output $'0\tno-match\t\n1\tno-match\t'
+  scores b 0
+  run -1 decision b
+  enrol 4 && fill_pool --searches 1 && scores c 4
+  run -0 decision c
 }
 
 @test "an empty pool exits 5, and its hint refills it" {
@@ -59,9 +63,11 @@ setup() {
   done
   # shellcheck disable=SC2154  # refused sets stderr
   read -r -a options < <(sed -E 's/.*DEALER (.*) -o pool.*/\1/' <<<"$stderr")
+  fill_pool --searches 1 --gallery-size 5
+  assert_equal "$(keys_left 0)" 0
   fill_pool "${options[@]}"
   run -0 decision c
-  assert_equal "$(keys_left 0)" 297
+  assert_equal "$(keys_left 0)" 300
 }
 
 @test "a retry gets the same answer, and a pool taken twice gives no keys back" {
@@ -71,9 +77,9 @@ setup() {
   fetool keygen -k site pool.msg
   assert_equal "$(keys_left 0) $(ls site/holder-0/pool)" "0 "
   cp a.m0 first.m0
-  run -0 decision a
-  assert_output $'0\tmatch\tp2'
+  first_round a && second_round a
   cmp a.m0 first.m0
+  refused 5 "decided already" fetool match -k site/gate a.r0 a.r1
 }
 
 @test "keys that served one search are refused to another" {

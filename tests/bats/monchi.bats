@@ -82,6 +82,13 @@ load monchi
   refused 3 "this needs that of generation 2" fetool match -k site <(faces 1)
 }
 
+@test "a revoked gate or enroller is refused on one machine too" {
+  new_site
+  fetool device revoke -k site gate enroller
+  refused 5 revoked fetool match -k site <(faces 0)
+  refused 5 revoked fetool enroll -k site --id ann <(faces 0)
+}
+
 @test "re-keying keeps a passphrase" {
   echo secret >pass
   new_site --passphrase-file pass

@@ -30,12 +30,16 @@ void OneTimeKeys::create(const Database& database) {
       "CREATE TABLE exchanges (first_key INTEGER PRIMARY KEY, end_key INTEGER NOT NULL);"
       "CREATE TABLE rounds (first_key INTEGER NOT NULL, round INTEGER NOT NULL,"
       "  input BLOB NOT NULL, answer BLOB NOT NULL, PRIMARY KEY (first_key, round));"
+      "CREATE TABLE shortage (end_key INTEGER NOT NULL);"
+      "INSERT INTO shortage VALUES (0);"
       "CREATE TABLE oldest (first_key INTEGER NOT NULL);"
       "INSERT INTO oldest VALUES (0)");
 }
 
 std::int64_t OneTimeKeys::next_key(const Database& database) {
-  return database.integer("SELECT coalesce(max(end_key), 0) FROM exchanges");
+  return database.integer(
+      "SELECT max(end_key) FROM (SELECT end_key FROM exchanges UNION SELECT end_key FROM "
+      "shortage)");
 }
 
 std::int64_t OneTimeKeys::keys_left(const Database& database) {
@@ -98,7 +102,15 @@ std::vector<PoolRun> OneTimeKeys::runs(KeyRange keys) const {
   return runs;
 }
 
+void OneTimeKeys::note_shortage(KeyRange keys) {
+  database_.run("UPDATE shortage SET end_key = max(end_key, ?)", keys.end);
+  files_.commit();
+}
+
 Bytes OneTimeKeys::first_round(KeyRange keys, const Digest& input, const MakeAnswer& answer) {
+  if (keys.first == keys.end) {
+    return answer();
+  }
   if (Query stored = database_.query(
           "SELECT answer FROM rounds WHERE first_key = ? AND round = 1 AND input = ?", keys.first,
           input);
@@ -127,6 +139,9 @@ Bytes OneTimeKeys::first_round(KeyRange keys, const Digest& input, const MakeAns
 
 Bytes OneTimeKeys::second_round(KeyRange keys, const Digest& first_input, const Digest& input,
                                 const MakeAnswer& answer) {
+  if (keys.first == keys.end) {
+    return answer();
+  }
   if (!database_
            .query("SELECT 1 FROM exchanges JOIN rounds USING (first_key)"
                   " WHERE first_key = ? AND end_key = ? AND round = 1 AND input = ?",

@@ -46,7 +46,7 @@ class OneTimeKeys {
 
   // Once, at setup.
   static void create(const Database& database);
-  // The first number after every exchange so far, and how many keys there are from it on.
+  // The first number after every search so far, and how many keys there are from it on.
   static std::int64_t next_key(const Database& database);
   static std::int64_t keys_left(const Database& database);
 
@@ -60,6 +60,10 @@ class OneTimeKeys {
   std::vector<PoolRun> runs(KeyRange keys) const;
   FileReader open(const PoolRun& run) const { return files_.open(run.file); }
 
+  // The server has moved past these numbers, so keys_left counts none of them.
+  void note_shortage(KeyRange keys);
+
+  // An empty range binds nothing.
   using MakeAnswer = std::function<Bytes()>;
   Bytes first_round(KeyRange keys, const Digest& input, const MakeAnswer& answer);
   // A piece is deleted once all of its keys have been through this round.

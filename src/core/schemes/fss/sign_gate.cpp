@@ -85,7 +85,7 @@ void SignGate::deal(const std::array<Seed, 2>& seeds, std::uint64_t batch,
                     std::span<std::uint8_t> corrections) const {
   check_size(corrections.size(), correction_bytes());
   const Wiped<AesBlock> hash_key(seeds[0], hash_key_purpose, batch);
-  std::memcpy(corrections.data(), &hash_key, sizeof(AesBlock));
+  std::memcpy(corrections.data(), static_cast<const AesBlock*>(&hash_key), sizeof(AesBlock));
   const kernels::AesSchedule schedule = kernels::expand_aes_key(hash_key);
 
   Wiped<Masks> masks(seeds[0], masks_purpose, batch);

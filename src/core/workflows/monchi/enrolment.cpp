@@ -73,6 +73,7 @@ void enroll_here(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   Party enroller(call, "enroller");
   Party server(call, "server");
+  server.peer(enroller.name());  // Refuses one that has been revoked.
   const Keyring keyring(enroller);
   const std::string key_name = Gallery::key_name(server.database());
   // Searches go on until there is something to store, however slowly the input comes.

@@ -25,17 +25,18 @@ SecretBytes unseal_own(Party& holder, ByteView sealed) {
 // A search's one-time keys, out of the pool.
 class SearchKeys {
  public:
-  SearchKeys(Party& holder, const store::OneTimeKeys& pool, const Search& search)
+  SearchKeys(Party& holder, store::OneTimeKeys& pool, const Search& search)
       : holder_(holder), first_(search.first_key), runs_(pool.runs(search.keys())) {
     const std::int64_t found = runs_.empty() ? 0 : runs_.back().keys.end - first_;
     if (std::cmp_less(found, search.comparisons())) {
+      pool.note_shortage(search.keys());
       throw refusal("the one-time keys are used up: this search needs {}, and {} has {} of them",
                     search.comparisons(), holder.name(), found)
           .with_hint(fmt::format(
               "refill the pool with `fetool keygen -k DEALER --searches {} --gallery-size {} "
               "--first-key {} -o pool.msg`, then `fetool keygen -k HOLDER pool.msg` at both "
               "holders",
-              std::max<std::int64_t>(search.probes, 100), search.templates, first_));
+              search.probes + 100, search.templates, first_));
     }
   }
 

@@ -4,6 +4,7 @@
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
+#include "core/store/requests.hpp"
 #include "core/workflows/common/results.hpp"
 #include "core/workflows/monchi/embeddings.hpp"
 #include "core/workflows/monchi/gallery.hpp"
@@ -48,11 +49,13 @@ std::int64_t reserve_keys(const store::Database& database, std::int64_t count) {
 }
 
 SecretBytes roster_message(const Party& server, const PublicIdentity& gate, const Search& search,
-                           const std::vector<std::string>& ids) {
+                           const std::string& request, const std::vector<std::string>& ids) {
+  Json details = search.details();
+  details["request"] = request;
   ByteWriter text;
   write_ids(text, ids);
   MemorySink bytes;
-  MessageWriter out = server.start_message(bytes, "roster", search.details());
+  MessageWriter out = server.start_message(bytes, "roster", std::move(details));
   out.sealed_chunk(gate, text.view());
   out.finish();
   return bytes.take();
@@ -75,6 +78,7 @@ void match_here(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   const std::string id = claimed_id(call);
   Party server(call, "server");
+  server.peer("gate");  // Refuses one that has been revoked.
   const std::string key_name = Gallery::key_name(server.database());
   const bgv::Keys keys = keys_here(call, scheme, key_name);
   // Changes go on until there is a probe, however long that takes to come.
@@ -100,7 +104,9 @@ void gate_encrypt(Call& call) {
   Party gate(call);
   const Keyring keyring(gate);
   const bgv::PublicKey key = keyring.public_key(scheme, keyring.newest());
-  MessageWriter out = gate.start_message(call.output(), "probe", {{"key", keyring.newest()}});
+  const std::string request = fresh_name();
+  MessageWriter out =
+      gate.start_message(call.output(), "probe", {{"key", keyring.newest()}, {"request", request}});
   out.sealed_chunk(gate.peer("server"), bytes_of(claimed_id(call)));
   read_probes(call, scheme, [&](std::span<const std::int32_t> rows) {
     for (const bgv::Bundle& probe :
@@ -109,6 +115,7 @@ void gate_encrypt(Call& call) {
     }
   });
   out.finish();
+  store::Requests(gate.database()).open(request);
 }
 
 void server_evaluate(Call& call) {
@@ -144,7 +151,8 @@ void server_evaluate(Call& call) {
   Json details = search.details();
   details["key"] = gallery.key_name();
   MessageWriter out = server.start_message(call.output(), "scores", std::move(details));
-  out.chunk(roster_message(server, message.sender(), search, roster.ids));
+  out.chunk(
+      roster_message(server, message.sender(), search, text_detail(file, "request"), roster.ids));
   const SearchedBlocks blocks = gallery.searched(roster);
   for (std::size_t next = 0; next < probes;) {
     std::vector<bgv::Bundle> group;
@@ -184,6 +192,7 @@ void gate_match(Call& call) {
   if (opened[0] != opened[1]) {
     throw bad_input("{} and {} answer different masked shares", name, pair[1].file().name());
   }
+  store::Requests(gate.database()).close(text_detail(roster, "request"), name);
   write_hits(call, 0, decide(search.probes, answers[0], answers[1]), ids);
 }
 

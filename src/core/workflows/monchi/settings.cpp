@@ -17,6 +17,8 @@ constexpr std::int64_t most_length = 2048;
 constexpr std::int64_t most_capacity = 1'000'000'000;
 constexpr double least_real = 1e-12;
 constexpr double most_real = 1e12;
+// A search for a 127-bit seed can aim at the few thousand that share a batch's AES key.
+constexpr int comparison_security_bits = 115;
 constexpr unsigned most_score_bits = 28;
 // The noise's deviation stays this many bits below q. A score is then off by one with probability
 // below 2^-16, and to be off by more the noise would have to reach 2^15 deviations.
@@ -200,6 +202,7 @@ Description describe(const Setup& setup) {
        {"degree", settings.ring.degree},
        {"modulus_bits", std::round(10 * modulus_bits) / 10},
        {"security_bits", ring::standard_security_bits(settings.ring.degree, modulus_bits)},
+       {"comparison_security_bits", comparison_security_bits},
        {"log2_chance_of_a_unit_error", -static_cast<int>(spare_bits(settings))}});
   const Traffic traffic = traffic_of(settings, settings.capacity);
   description.sizes = {{"gallery", divide_up(settings.capacity, layout.slots) * traffic.probe},
