@@ -1,0 +1,69 @@
+#include "core/math/ring/centred_lift.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "core/math/ring/primes.hpp"
+
+namespace fetool::ring {
+namespace {
+
+// The product of all the primes but the one at `skipped`.
+std::uint32_t cofactor(const std::vector<std::uint32_t>& primes, std::size_t skipped,
+                       std::uint32_t modulus) {
+  std::uint64_t product = 1;
+  for (std::size_t i = 0; i < primes.size(); ++i) {
+    product = i == skipped ? product : product * primes[i] % modulus;
+  }
+  return static_cast<std::uint32_t>(product);
+}
+
+}  // namespace
+
+CentredLift::CentredLift(const Ring& ring, std::size_t first, ConstResidues evaluations)
+    : rows_(evaluations.size() + ring.degree()) {
+  const std::size_t count = evaluations.size() / ring.degree();
+  std::vector<float> reciprocals;
+  for (std::size_t i = 0; i < count; ++i) {
+    primes_.push_back(ring[first + i].prime());
+    reciprocals.push_back(1 / static_cast<float>(primes_.back()));
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    const PrimeRing& source = ring[first + i];
+    const std::uint32_t factor = inverse_mod(cofactor(primes_, i, primes_[i]), primes_[i]);
+    source.scale(ring.limb(rows_, i), ring.limb(evaluations, i), source.constant(factor));
+    source.inverse(ring.limb(rows_, i));
+  }
+  // Groups of a fixed width, which the compiler turns into vectors.
+  const Residues multiples = ring.limb(rows_, count);
+  for (std::size_t start = 0; start < ring.degree(); start += kernels::lane_group) {
+    std::array<float, kernels::lane_group> sums{};
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::uint32_t* const row = &rows_[i * ring.degree() + start];
+      for (std::size_t lane = 0; lane < sums.size(); ++lane) {
+        sums[lane] += static_cast<float>(static_cast<std::int32_t>(row[lane])) * reciprocals[i];
+      }
+    }
+    for (std::size_t lane = 0; lane < sums.size(); ++lane) {
+      // NOLINTNEXTLINE(bugprone-incorrect-roundings): the sums are not negative
+      multiples[start + lane] = static_cast<std::int32_t>(sums[lane] + 0.5F);
+    }
+  }
+}
+
+std::uint32_t CentredLift::modulus_in(const PrimeRing& target) const {
+  return cofactor(primes_, primes_.size(), target.prime());
+}
+
+void CentredLift::evaluate(Residues out, const PrimeRing& target) const {
+  std::vector<std::uint32_t> weights(primes_.size() + 1);
+  for (std::size_t i = 0; i < primes_.size(); ++i) {
+    weights[i] = cofactor(primes_, i, target.prime());
+  }
+  weights.back() = (target.prime() - modulus_in(target)) % target.prime();
+  kernels::active().combine_rows(out.data(), rows_.data(), out.size(), out.size(), weights.data(),
+                                 weights.size(), target.modulus());
+  target.forward(out);
+}
+
+}  // namespace fetool::ring

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <array>
+
+#include "core/schemes/ckks/context.hpp"
+
+// What can be done to ciphertexts without a key. Scales are tracked exactly, and never matched by
+// rounding one to another. An operand with more limbs than the result is cut short, which is free.
+namespace fetool::ckks {
+
+// A two-part ciphertext whose residues lie elsewhere, such as in a mapped file.
+struct CiphertextView {
+  std::array<ring::ConstResidues, 2> parts;
+  double scale;
+};
+
+CiphertextView view_of(const Ciphertext& ciphertext);
+
+Ciphertext make_zero(const Context& context, std::size_t limbs, double scale);
+
+// sum += weight * term. Unless their scales are equal, that of the sum must be so much the larger
+// that rounding weight * sum.scale / term.scale does no harm.
+void add_multiple(const Context& context, Ciphertext& sum, const Ciphertext& term, double weight);
+void add_constant(const Context& context, Ciphertext& sum, double value);
+
+// sum += a * b, which gives the sum a third part. Its scale must be the product of theirs.
+void add_product(const Context& context, Ciphertext& sum, const CiphertextView& a,
+                 const CiphertextView& b);
+Ciphertext multiply(const Context& context, const Ciphertext& a, const Ciphertext& b);
+
+// The product with plain slots, encoded at whatever scale gives the result this one.
+Ciphertext multiply_plain(const Context& context, const CiphertextView& ciphertext,
+                          std::span<const Slot> slots, std::size_t limbs, double scale);
+
+// Divides by the primes past the first `limbs`, rounding to the nearest.
+void rescale(const Context& context, Ciphertext& ciphertext, std::size_t limbs);
+
+// The same for one polynomial, whose limbs past the first `limbs` begin at the prime `first`.
+void divide_by_tail(const Context& context, Polynomial& polynomial, std::size_t limbs,
+                    std::size_t first);
+
+}  // namespace fetool::ckks

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <map>
+
+#include "core/schemes/ckks/encryption.hpp"
+
+// Hybrid key switching (Han and Ki, 2020). A polynomial is cut into digits of a few primes each,
+// and multiplied by the key modulo the special primes too, whose removal divides the noise.
+namespace fetool::ckks {
+
+// A key is named by the odd power of X that its automorphism takes, or by this.
+constexpr std::size_t relinearisation = 0;
+
+// The power that brings slot j + steps to slot j.
+std::size_t rotation(const Parameters& parameters, std::size_t steps);
+std::size_t conjugation(const Parameters& parameters);
+
+// A sample for each digit. It serves ciphertexts of up to as many limbs as the samples have.
+using SwitchingKey = std::vector<Sample>;
+using SwitchingKeys = std::map<std::size_t, SwitchingKey>;
+
+SwitchingKey make_switching_key(const Context& context, const SecretKey& key, std::size_t name,
+                                std::size_t limbs, const Seed& randomness);
+
+// The operations that take keys. It borrows the context and the keys.
+class Evaluator {
+ public:
+  Evaluator(const Context& context, const SwitchingKeys& keys) : context_(context), keys_(keys) {}
+
+  const Context& context() const { return context_; }
+
+  // Leaves two parts, however many there were.
+  void relinearise(Ciphertext& ciphertext) const;
+  // Relinearises, and rescales by one prime or more.
+  Ciphertext reduce(Ciphertext ciphertext, std::size_t primes = 1) const;
+
+  Ciphertext rotate(const Ciphertext& ciphertext, std::size_t steps) const;
+  // The rotations by 0 to count - 1. They are hoisted: all share one cutting into digits.
+  std::vector<Ciphertext> rotations(const Ciphertext& ciphertext, std::size_t count) const;
+  // Slot j becomes the sum of the slots j, j + stride, ... before j + span. Both are powers of two.
+  void sum_slots(Ciphertext& ciphertext, std::size_t stride, std::size_t span) const;
+  // Adds the conjugate, and doubles the scale.
+  void keep_real_part(Ciphertext& ciphertext) const;
+
+ private:
+  using Digits = std::vector<Polynomial>;
+
+  Digits cut_into_digits(const Polynomial& polynomial) const;
+  // The two parts that decrypt to the digits' polynomial times what the key encrypts.
+  std::vector<Polynomial> switch_key(const Digits& digits, std::size_t name) const;
+  Ciphertext substitute(const Ciphertext& ciphertext, const Digits& digits,
+                        std::size_t power) const;
+
+  const Context& context_;
+  const SwitchingKeys& keys_;
+};
+
+}  // namespace fetool::ckks

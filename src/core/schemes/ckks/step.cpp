@@ -1,0 +1,173 @@
+// The exchange runs on a grid, in barycentric form, as in Parks and McClellan's filter design.
+#include "core/schemes/ckks/step.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numbers>
+#include <utility>
+
+namespace fetool::ckks {
+namespace {
+
+// Between grid points the error can pass the worst on the grid, by less than this factor.
+constexpr double grid_slack = 1.05;
+constexpr std::size_t points_per_term = 12;
+constexpr int most_exchanges = 60;
+
+struct GridPoint {
+  double x;
+  double target;
+  double tolerance;
+};
+
+// Evenly spaced in angle, and closer next to the gap, where the ripples crowd.
+std::vector<GridPoint> make_grid(const StepShape& shape, std::size_t terms) {
+  std::vector<GridPoint> grid;
+  const auto add_side = [&](double edge, double end, double target, double tolerance) {
+    const double spacing = std::numbers::pi / static_cast<double>(terms * points_per_term);
+    const double from = std::acos(edge);
+    const double span = std::acos(end) - from;
+    const double count = std::ceil(std::abs(span) / spacing) + 2 * points_per_term;
+    const double bend = (std::acos(shape.low) - std::acos(shape.high)) / 2;
+    const double reach = std::sqrt(span * span + 2 * bend * std::abs(span));
+    for (int i = 0; i <= count; ++i) {
+      const double distance = std::hypot(bend, reach * i / count) - bend;
+      grid.push_back({std::cos(from + std::copysign(distance, span)), target, tolerance});
+    }
+  };
+  add_side(shape.low, -1, 0, shape.low_error);
+  std::ranges::reverse(grid);
+  add_side(shape.high, 1, 1, shape.high_error);
+  return grid;
+}
+
+// The polynomial whose weighted error is equal, and of alternating sign, at the reference points.
+class LevelledPolynomial {
+ public:
+  LevelledPolynomial(const std::vector<GridPoint>& grid, const std::vector<std::size_t>& reference) {
+    double numerator = 0;
+    double denominator = 0;
+    for (const std::size_t i : reference) {
+      double product = 1;
+      for (const std::size_t j : reference) {
+        product *= i == j ? 1 : 2 * (grid[i].x - grid[j].x);
+      }
+      nodes_.push_back({grid[i].x, 1 / product, 0});
+      numerator += grid[i].target / product;
+      denominator += grid[i].tolerance / std::abs(product);
+    }
+    level_ = numerator / denominator;
+    for (std::size_t k = 0; k < reference.size(); ++k) {
+      const GridPoint& point = grid[reference[k]];
+      nodes_[k].value = point.target - level_ * std::copysign(point.tolerance, nodes_[k].weight);
+    }
+  }
+
+  double level() const { return std::abs(level_); }
+
+  double operator()(double x) const {
+    double numerator = 0;
+    double denominator = 0;
+    for (const Node& node : nodes_) {
+      if (x == node.x) {
+        return node.value;
+      }
+      const double term = node.weight / (x - node.x);
+      numerator += term * node.value;
+      denominator += term;
+    }
+    return numerator / denominator;
+  }
+
+ private:
+  struct Node {
+    double x;
+    double weight;
+    double value;
+  };
+  std::vector<Node> nodes_;
+  double level_;
+};
+
+// The peak of each run of errors of one sign, less the smallest while there are too many.
+std::vector<std::size_t> alternating_peaks(const std::vector<double>& errors, std::size_t count) {
+  const auto smaller = [&](std::size_t a, std::size_t b) {
+    return std::abs(errors[a]) < std::abs(errors[b]);
+  };
+  std::vector<std::size_t> peaks{0};
+  for (std::size_t i = 1; i < errors.size(); ++i) {
+    if (std::signbit(errors[i]) != std::signbit(errors[peaks.back()])) {
+      peaks.push_back(i);
+    } else if (smaller(peaks.back(), i)) {
+      peaks.back() = i;
+    }
+  }
+  while (peaks.size() > count) {
+    auto least = std::ranges::min_element(peaks, smaller);
+    if (peaks.size() == count + 1 || least == peaks.begin() || least + 1 == peaks.end()) {
+      peaks.erase(smaller(peaks.front(), peaks.back()) ? peaks.begin() : peaks.end() - 1);
+    } else {
+      least -= smaller(*(least - 1), *(least + 1)) ? 1 : 0;
+      peaks.erase(least, least + 2);
+    }
+  }
+  return peaks;
+}
+
+std::vector<double> chebyshev_series(const LevelledPolynomial& polynomial, std::size_t terms) {
+  const auto count = static_cast<double>(terms);
+  std::vector<double> series(terms);
+  for (std::size_t node = 0; node < terms; ++node) {
+    const double angle = std::numbers::pi * (static_cast<double>(node) + 0.5) / count;
+    const double value = polynomial(std::cos(angle)) * 2 / count;
+    for (std::size_t k = 0; k < terms; ++k) {
+      series[k] += value * std::cos(angle * static_cast<double>(k));
+    }
+  }
+  series[0] /= 2;
+  return series;
+}
+
+}  // namespace
+
+double series_at(std::span<const double> series, double x) {
+  double next = 0;
+  double after_next = 0;
+  for (std::size_t k = series.size() - 1; k > 0; --k) {
+    after_next = std::exchange(next, series[k] + 2 * x * next - after_next);
+  }
+  return series[0] + x * next - after_next;
+}
+
+Step fit_step(const StepShape& shape, std::size_t terms) {
+  const std::vector<GridPoint> grid = make_grid(shape, terms);
+  std::vector<std::size_t> reference(terms + 1);
+  for (std::size_t k = 0; k <= terms; ++k) {
+    reference[k] = k * (grid.size() - 1) / terms;
+  }
+  LevelledPolynomial polynomial(grid, reference);
+  std::vector<double> errors(grid.size());
+  for (int exchange = 0; exchange < most_exchanges; ++exchange) {
+    double worst = 0;
+    for (std::size_t i = 0; i < grid.size(); ++i) {
+      errors[i] = (polynomial(grid[i].x) - grid[i].target) / grid[i].tolerance;
+      worst = std::max(worst, std::abs(errors[i]));
+    }
+    reference = alternating_peaks(errors, terms + 1);
+    if (worst < 1.01 * polynomial.level() || reference.size() <= terms) {
+      break;
+    }
+    polynomial = LevelledPolynomial(grid, reference);
+  }
+  // Measured on the series itself, so that a search which went astray cannot pass.
+  Step step{chebyshev_series(polynomial, terms), 0};
+  for (const GridPoint& point : grid) {
+    const double error = std::abs(series_at(step.series, point.x) - point.target) / point.tolerance;
+    step.excess = std::isfinite(error) ? std::max(step.excess, grid_slack * error)
+                                       : std::numeric_limits<double>::infinity();
+  }
+  return step;
+}
+
+}  // namespace fetool::ckks
