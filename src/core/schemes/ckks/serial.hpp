@@ -1,0 +1,20 @@
+#pragma once
+
+#include "core/base/bytes.hpp"
+#include "core/schemes/ckks/encryption.hpp"
+
+// Values as bytes, bit-packed limb by limb. Their limbs and scale follow from the parameters, and
+// are not written. A reader takes all of its input, and checks sizes and ranges.
+namespace fetool::ckks {
+
+// Of one polynomial.
+std::uint64_t packed_size(const Parameters& parameters, std::size_t limbs, bool extended = false);
+
+// The seed of the mask, then the body.
+SecretBytes sample_to_bytes(const Context& context, const Sample& sample);
+Sample read_sample(ByteReader in, const Context& context, std::size_t limbs, bool extended = false);
+
+SecretBytes ciphertext_to_bytes(const Context& context, const Ciphertext& ciphertext);
+Ciphertext read_ciphertext(ByteReader in, const Context& context, std::size_t limbs, double scale);
+
+}  // namespace fetool::ckks

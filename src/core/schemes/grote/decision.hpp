@@ -1,0 +1,26 @@
+#pragma once
+
+#include "core/schemes/grote/scheme.hpp"
+
+namespace fetool::grote {
+
+enum class Outcome { no_match, match, ambiguous };
+
+struct Decision {
+  Outcome outcome = Outcome::no_match;
+  std::size_t position = 0;  // Of a match.
+
+  bool operator==(const Decision&) const = default;
+};
+
+// From the decrypted indicators of one grid. The position is within that grid.
+Decision read_indicators(const Plan& plan, std::span<const ckks::Slot> slots);
+
+// Nothing of the decryption outlives this call but the decision.
+Decision decide(const Scheme& scheme, const ckks::SecretKey& key,
+                const ckks::Ciphertext& indicators);
+
+// The decision over two sets of positions.
+Decision combine(const Decision& a, const Decision& b);
+
+}  // namespace fetool::grote

@@ -1,0 +1,208 @@
+#include "core/schemes/grote/plan.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+#include "core/base/error.hpp"
+#include "core/schemes/grote/layout.hpp"
+
+namespace fetool::grote {
+namespace {
+
+// Scoring and merging use a prime each, and one is left to hold the result.
+constexpr std::size_t fixed_primes = 3;
+constexpr std::size_t least_grid = 256;
+// In a larger grid the noise of the exact pools would come near their margin.
+constexpr std::size_t most_grid = 65536;
+constexpr int widest_exact_band = 30;  // Thousandths.
+
+constexpr std::size_t most_alpha = 128;
+// Below this the root of a power drowns in the noise of one rescaling.
+constexpr double least_power = 0x1p-19;
+// The comparison tells apart sums this factor below and above the threshold's power.
+constexpr double comparison_gap = 2;
+// Noise moves a sum near the threshold by less than this factor.
+constexpr double noise_allowance = 1.5;
+// The signal, in bits, that a value needs at its scale to stand well clear of the noise.
+constexpr double signal_bits = 19.5;
+// Unrelated templates score up to about here, so a band that reaches lower decides nothing.
+constexpr double least_power_band = 0.1;
+
+double in_thousandths(double (*rounding)(double), double value) {
+  return rounding(value * 1000) / 1000;
+}
+
+std::size_t grid_for(std::size_t capacity, std::size_t least) {
+  return std::clamp(std::bit_ceil(capacity), least, most_grid);
+}
+
+std::size_t chain_primes(const Plan& plan) {
+  if (plan.pooling == Pooling::exact) {
+    return fixed_primes + std::bit_width(exact_terms - 1) + 1;
+  }
+  // The last squaring is not rescaled.
+  return fixed_primes + std::bit_width(plan.alpha / 2 - 1) + plan_comparison(plan).primes();
+}
+
+Plan derive_exact(Plan plan) {
+  plan.ckks = ckks::secure_parameters(chain_primes(plan)).value();
+  plan.grid = grid_for(plan.capacity, plan.ckks.slots());
+  // A polynomial is steepest near the ends of its domain.
+  const int first = static_cast<int>(16 * std::sqrt(1 - plan.threshold * plan.threshold)) + 4;
+  for (int width = first; width <= widest_exact_band; ++width) {
+    plan.band = {plan.threshold - width / 1000.0, plan.threshold + width / 1000.0};
+    if (plan.band.low <= -1 || plan.band.high >= 1) {
+      break;
+    }
+    if (ckks::fit_step(exact_shape(plan), exact_terms).excess <= 1) {
+      return plan;
+    }
+  }
+  throw bad_input("the threshold {} cannot be resolved: it is too close to {}", plan.threshold,
+                  plan.threshold < 0 ? -1 : 1);
+}
+
+// A whole grid of scores at the band's low end must sum to less than the comparison can see. With
+// the shift (1 - low) / 2, a score of -1 weighs just as much as one at `low`.
+Band power_band(Plan plan) {
+  const auto root = [&](double value) {
+    return std::pow(value, 1 / static_cast<double>(plan.alpha));
+  };
+  const double ratio = 1 / root(comparison_gap * noise_allowance * static_cast<double>(plan.grid));
+  const double low = (ratio * (2 * plan.threshold + 1) - 1) / (1 + ratio);
+  plan.band.low = in_thousandths(std::floor, low - 2 * plan.score_error());
+  const double shift = plan.power().shift;
+  const double high = (plan.threshold + shift) * root(comparison_gap * noise_allowance) - shift;
+  return {plan.band.low, in_thousandths(std::ceil, high + plan.score_error())};
+}
+
+Plan derive_power(Plan plan) {
+  plan.grid = grid_for(plan.capacity, least_grid);
+  for (plan.alpha = most_alpha; plan.alpha >= 4; plan.alpha -= 2) {
+    plan.band = power_band(plan);
+    if (plan.band.low < least_power_band || plan.band.high >= 1) {
+      break;
+    }
+    if (plan.power()(plan.threshold) >= least_power) {
+      if (auto parameters = ckks::secure_parameters(chain_primes(plan))) {
+        plan.ckks = std::move(*parameters);
+        return plan;
+      }
+    }
+  }
+  throw bad_input("power pooling cannot resolve the threshold {} among {} templates",
+                  plan.threshold, plan.capacity)
+      .with_hint(plan.band.high >= 1 ? "use a lower threshold"
+                                     : "use --pooling exact, a higher threshold or less capacity");
+}
+
+// Each diagonal costs a key and a rotation of the probe, but makes the blocks larger, and each
+// block costs key switches. The keys of power pooling are too large to have many.
+std::size_t best_diagonals(Plan plan) {
+  const std::size_t most = std::min<std::size_t>(feature_pairs(plan.length), plan.alpha > 0 ? 8 : 32);
+  std::map<std::size_t, std::size_t> by_cost;
+  for (plan.diagonals = 1; plan.diagonals <= most; plan.diagonals *= 2) {
+    const Layout layout(plan);
+    const std::size_t blocks = divide_up(plan.capacity, layout.block_size);
+    by_cost.emplace(2 * plan.diagonals + blocks * std::bit_width(layout.groups), plan.diagonals);
+  }
+  return by_cost.begin()->second;
+}
+
+}  // namespace
+
+double Power::operator()(double score) const {
+  return std::pow((score + shift) * factor, static_cast<double>(alpha));
+}
+
+std::size_t Plan::columns() const {
+  return std::size_t{1} << std::bit_width(grid) / 2;
+}
+
+double Plan::score_error() const {
+  return pooling == Pooling::exact ? 0.002 : 0.004;
+}
+
+Power Plan::power() const {
+  const double shift = (1 - band.low) / 2;
+  return {alpha, shift, 1 / (1 + shift + score_error())};
+}
+
+Plan derive_plan(const Task& task) {
+  Plan plan = task.pooling == Pooling::exact ? derive_exact({task}) : derive_power({task});
+  plan.diagonals = best_diagonals(plan);
+  return plan;
+}
+
+void check_plan(const Plan& plan) {
+  const bool exact = plan.pooling == Pooling::exact;
+  const bool sound =
+      plan.band.low < plan.threshold && plan.threshold < plan.band.high &&
+      (exact ? plan.alpha == 0
+             : plan.alpha % 2 == 0 && plan.alpha >= 4 && plan.alpha <= most_alpha &&
+                   plan.power()(plan.threshold) >= least_power) &&
+      plan.ckks == ckks::secure_parameters(chain_primes(plan)) &&
+      plan.grid == grid_for(plan.grid, exact ? plan.ckks.slots() : least_grid) &&
+      std::has_single_bit(plan.diagonals) && plan.diagonals <= feature_pairs(plan.length);
+  if (!sound) {
+    throw bad_input("these are not parameters that grote can run on");
+  }
+}
+
+double domain_factor(const Plan& plan) {
+  return 1 / (1 + 2 * plan.score_error());
+}
+
+// A match needs row + column - total > 1/2: that is its own step, less those of all the scores
+// outside its row and column. Those may add up to an eighth, which leaves a third for noise.
+ckks::StepShape exact_shape(const Plan& plan) {
+  return {.low = (plan.band.low + plan.score_error()) * domain_factor(plan),
+          .high = (plan.band.high - plan.score_error()) * domain_factor(plan),
+          .low_error = 1 / (8 * static_cast<double>(plan.grid)),
+          .high_error = 1.0 / 32};
+}
+
+std::size_t Comparison::primes() const {
+  std::size_t total = pooling_primes + depth;
+  for (const Fold& fold : folds) {
+    total += fold.primes;
+  }
+  return total;
+}
+
+Comparison plan_comparison(const Plan& plan) {
+  constexpr double level = ckks::level_bits;
+  const double start = plan.power()(plan.threshold) / Comparison::range;
+  double low = start / comparison_gap;
+  double high = start * comparison_gap;
+  Comparison comparison;
+  std::vector<double> needed_bits;
+  while (std::log2(high / comparison_gap) + level < signal_bits) {
+    needed_bits.push_back(signal_bits + 1 - std::log2(high / comparison_gap));
+    const double b = 1 + 2 * high;
+    comparison.folds.push_back({b, 1});
+    low = 4 * low * (b - low) / (b * b);
+    high = 4 * high * (b - high) / (b * b);
+  }
+  // Backwards from the step's scale: each fold drops the fewest primes that leave it precise.
+  double bits = level + 1;
+  for (std::size_t i = comparison.folds.size(); i-- > 0;) {
+    bits = (bits + 2 + level) / 2;
+    for (; bits < needed_bits[i]; bits += level / 2) {
+      ++comparison.folds[i].primes;
+    }
+  }
+  // The mask must not let through enough of a large sum to disturb a small one.
+  comparison.pooling_primes = bits - level >= 12 - std::log2(start) ? 1 : 2;
+  comparison.margin = low / 2;
+  const auto in_domain = [&](double u) {
+    return 2 * (u + comparison.margin) / (1 + 2 * comparison.margin) - 1;
+  };
+  comparison.shape = {in_domain(low), in_domain(high), 1.0 / 16, 1.0 / 16};
+  const double gap = std::acos(comparison.shape.low) - std::acos(comparison.shape.high);
+  comparison.depth = static_cast<std::size_t>(std::ceil(std::log2(5 / gap)));
+  return comparison;
+}
+
+}  // namespace fetool::grote

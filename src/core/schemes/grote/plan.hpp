@@ -1,0 +1,88 @@
+#pragma once
+
+#include <map>
+
+#include "core/schemes/ckks/context.hpp"
+#include "core/schemes/ckks/step.hpp"
+
+// Identification by group testing, after Ibarrondo, Chabanne, Despiegel and Onen (2023).
+// docs/grote.md has the departures from the paper, and the reasoning behind the band.
+namespace fetool::grote {
+
+constexpr std::size_t most_length = 512;
+constexpr std::size_t most_capacity = std::size_t{1} << 30;
+
+enum class Pooling { exact, power };
+
+// Unit vectors of `length` entries match when their inner product reaches the threshold.
+struct Task {
+  std::size_t length = 0;
+  double threshold = 0;
+  std::size_t capacity = 0;
+  Pooling pooling = Pooling::exact;
+};
+
+// Scores up to `low` never match. One of `high` or more does, if all the others are up to `low`.
+struct Band {
+  double low = 0;
+  double high = 0;
+};
+
+// Stands for a score in a pool: ((score + shift) * factor)^alpha.
+struct Power {
+  std::size_t alpha = 0;
+  double shift = 0;
+  double factor = 0;
+
+  double operator()(double score) const;
+};
+
+// What `setup` derives from a task. It is stored, and all else follows from it.
+struct Plan : Task {
+  ckks::Parameters ckks;
+  Band band;
+  std::size_t alpha = 0;      // 0 under exact pooling.
+  std::size_t diagonals = 0;  // Ciphertexts in a block of the gallery.
+  std::size_t grid = 0;       // Positions pooled together. A larger gallery has several grids.
+
+  std::size_t columns() const;
+  std::size_t rows() const { return grid / columns(); }
+  // The most that encryption moves a score.
+  double score_error() const;
+  Power power() const;
+};
+
+// Bad input, with the reason, if the threshold cannot be resolved.
+Plan derive_plan(const Task& task);
+
+// Bad input unless a plan from a file is sound in shape, and secure.
+void check_plan(const Plan& plan);
+
+// Exact pooling: the step on (score * domain_factor), before the pools are summed.
+constexpr std::size_t exact_terms = 256;
+double domain_factor(const Plan& plan);
+ckks::StepShape exact_shape(const Plan& plan);
+
+// Power pooling: the comparison of a pool's sum with the power of the threshold. That power is far
+// too small for one polynomial. So each fold u -> 4u(b - u)/b^2 first makes small sums four times
+// larger, and keeps large ones large.
+struct Comparison {
+  struct Fold {
+    double b;
+    std::size_t primes;  // That it uses up.
+  };
+  // u is the sum over this, which no one score can reach.
+  static constexpr double range = 1.25;
+
+  std::size_t pooling_primes = 0;  // That masking the pools uses up.
+  std::vector<Fold> folds;
+  double margin = 0;  // The step takes 2(u + margin)/(1 + 2 margin) - 1.
+  ckks::StepShape shape{};
+  std::size_t depth = 0;  // Of the step.
+
+  std::size_t primes() const;
+};
+
+Comparison plan_comparison(const Plan& plan);
+
+}  // namespace fetool::grote

@@ -1,0 +1,132 @@
+#include <iostream>
+
+#include "schemes/grote/site.hpp"
+#include "support/support.hpp"
+
+namespace fetool::grote::test {
+namespace {
+
+// Decrypts what each stage makes, and compares it with plain arithmetic on the templates.
+class Gauge {
+ public:
+  Gauge(const Site& site, const Vector& probe) : site_(site), plan_(site.scheme.plan) {
+    if (exact()) {
+      step_ = ckks::fit_step(exact_shape(plan_), exact_terms).series;
+    }
+    for (const Vector& enrolled : site.templates) {
+      scores_.push_back(inner(enrolled, probe));
+    }
+    pools_.resize(layout().slots);
+    for (std::size_t position = 0; position < plan_.grid; ++position) {
+      const double value = tested(position);
+      const std::size_t own_row = position / plan_.columns();
+      pools_[layout().row_slot(own_row)] += value;
+      pools_[layout().column_slot(position % plan_.columns())] += value;
+      for (std::size_t row = 0; !exact() && row < plan_.rows(); ++row) {
+        pools_[layout().rest_slot(row)] += row == own_row ? 0 : value;
+      }
+    }
+  }
+
+  void operator()(Stage stage, const Sheets& made) {
+    for (std::size_t index = 0; index < made.size(); ++index) {
+      if (made[index]) {
+        const ckks::Slots slots = ckks::decrypt(site_.scheme.context, site_.key, *made[index]);
+        const bool by_block = stage == Stage::similarity;
+        const std::size_t first = by_block ? blocks_seen_++ * layout().block_size
+                                           : index * layout().sheet_size;
+        for (std::size_t slot = 0; slot < (by_block ? layout().block_size : slots.size()); ++slot) {
+          worst[stage] = std::max(worst[stage], error(stage, first + slot, slots[slot].real()));
+        }
+      }
+    }
+  }
+
+  std::map<Stage, double> worst;
+
+ private:
+  bool exact() const { return plan_.pooling == Pooling::exact; }
+  const Layout& layout() const { return site_.scheme.layout; }
+
+  double merged(std::size_t position) const {
+    const bool live = position < scores_.size();
+    if (exact()) {
+      return (live ? scores_[position] : -1) * domain_factor(plan_);
+    }
+    return live ? (scores_[position] + plan_.power().shift) * plan_.power().factor : 0;
+  }
+  double tested(std::size_t position) const {
+    return exact() ? ckks::series_at(step_, merged(position))
+                   : std::pow(merged(position), static_cast<double>(plan_.alpha));
+  }
+  // Powers are measured against their own size, or that of the threshold's if it is larger.
+  double error(Stage stage, std::size_t at, double value) const {
+    const double limit = exact() ? 0 : plan_.power()(plan_.threshold);
+    const auto against = [&](double expected) {
+      return std::abs(value - expected) / (exact() ? 1 : std::max(limit, expected));
+    };
+    if (stage == Stage::similarity) {
+      return std::abs(value - (at < scores_.size() ? scores_[at] : 0));
+    }
+    if (stage == Stage::merge) {
+      return std::abs(value - merged(at));
+    }
+    if (stage == Stage::pooling) {
+      return against(pools_[at]);
+    }
+    if (stage == Stage::power || exact()) {
+      return against(tested(at));
+    }
+    const bool clear = pools_[at] < limit / 3 || pools_[at] > limit * 3;
+    return clear ? std::abs(value - (pools_[at] > limit ? 1 : 0)) : 0;
+  }
+
+  const Site& site_;
+  const Plan& plan_;
+  std::vector<double> step_;
+  Vector scores_;
+  Vector pools_;
+  std::size_t blocks_seen_ = 0;
+};
+
+// One hit in the last position, and scores all over the rest of the range below the band.
+void expect_precision(const Task& task, std::size_t count, const std::map<Stage, double>& bounds) {
+  Site site(task);
+  const Band band = site.scheme.plan.band;
+  const Vector probe = site.random_vector();
+  std::vector<Vector> templates;
+  for (std::size_t i = 1; i < count; ++i) {
+    const double share = static_cast<double>(i * 7919 % count) / static_cast<double>(count);
+    templates.push_back(site.scoring(-1 + (1 + band.low) * share, probe));
+  }
+  templates.push_back(site.scoring(band.high, probe));
+  site.enrol(templates);
+  Gauge gauge(site, probe);
+  EXPECT_EQ(site.search(probe, std::ref(gauge)), (Decision{Outcome::match, count - 1}));
+  EXPECT_EQ(gauge.worst.size(), bounds.size());
+  for (const auto& [stage, bound] : bounds) {
+    std::cout << "stage " << static_cast<int>(stage) << ": worst error 2^"
+              << std::log2(gauge.worst[stage]) << "\n";
+    EXPECT_LT(gauge.worst[stage], bound) << "stage " << static_cast<int>(stage);
+  }
+}
+
+TEST(GrotePrecision, OfExactPoolingOverSeveralCiphertexts) {
+  expect_precision({15, 0.6, 32768, Pooling::exact}, 17000,
+                   {{Stage::similarity, 0x1p-10},
+                    {Stage::merge, 0x1p-10},
+                    {Stage::comparison, 0x1p-8},
+                    {Stage::pooling, 0x1p-7}});
+}
+
+TEST(GrotePrecision, OfPowerPoolingOverSeveralCiphertexts) {
+  expect_precision({8, 0.6, 32768, Pooling::power}, 17000,
+                   {{Stage::similarity, 0x1p-9},
+                    {Stage::merge, 0x1p-9},
+                    {Stage::power, 0x1p-2},
+                    {Stage::pooling, 0x1p-2},
+                    {Stage::comparison, 0x1p-3}});
+}
+
+}  // namespace
+}  // namespace fetool::grote::test
