@@ -1,14 +1,10 @@
-#include <set>
-
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
-#include "core/workflows/common/results.hpp"
 #include "core/workflows/monchi/embeddings.hpp"
 #include "core/workflows/monchi/gallery.hpp"
 #include "core/workflows/monchi/keyring.hpp"
-#include "core/workflows/monchi/messages.hpp"
 #include "core/workflows/monchi/steps.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
 
@@ -41,13 +37,11 @@ void name_templates(const Call& call, const Scheme& scheme, Gallery& gallery,
   }
 }
 
-std::size_t store_enrolment(const Call& call, const Scheme& scheme, Party& server, Gallery& gallery,
-                            const Message& message) {
+void store_enrolment(const Call& call, const Scheme& scheme, Gallery& gallery,
+                     const Message& message, const std::vector<std::string>& ids) {
   const FileReader& file = message.file();
-  gallery.require_key(file);
   const std::size_t slots = scheme.layout().slots;
   const std::size_t last = message.chunks().size() - 1;
-  const auto ids = read_ids(message.unseal(last, server.identity()), file.name());
   if (last != divide_up(ids.size(), slots) * chunks_per_bundle(scheme)) {
     file.damaged("its blocks do not fit its ids");
   }
@@ -59,12 +53,6 @@ std::size_t store_enrolment(const Call& call, const Scheme& scheme, Party& serve
         std::min(slots, ids.size() - first)));
   }
   at_place(file.name(), [&] { name_templates(call, scheme, gallery, starts, ids); });
-  // Or an old message would bring back someone who has been removed.
-  if (server.database().run("INSERT OR IGNORE INTO enrolments VALUES (?)",
-                            text_detail(file, "enrolment")) == 0) {
-    throw refusal("{}: has been enrolled before, and is good only once", file.name());
-  }
-  return ids.size();
 }
 
 }  // namespace
@@ -74,13 +62,12 @@ void enroll_here(Call& call) {
   Party enroller(call, "enroller");
   Party server(call, "server");
   server.peer(enroller.name());  // Refuses one that has been revoked.
-  const Keyring keyring(enroller);
   const std::string key_name = Gallery::key_name(server.database());
   // Searches go on until there is something to store, however slowly the input comes.
   std::optional<Gallery> gallery;
   std::vector<std::int64_t> starts;
   const auto ids = encrypt_blocks(
-      call, scheme, keyring.public_key(scheme, key_name),
+      call, scheme, public_key_of(scheme, enroller, key_name),
       [&](const bgv::Bundle& block, std::size_t templates) {
         if (!gallery &&
             gallery.emplace(scheme, server, store::Access::change).key_name() != key_name) {
@@ -101,7 +88,7 @@ void enroller_enroll(Call& call) {
       call.output(), "enrolment", {{"key", keyring.newest()}, {"enrolment", fresh_name()}});
   ByteWriter ids;
   write_ids(ids, encrypt_blocks(
-                     call, scheme, keyring.public_key(scheme, keyring.newest()),
+                     call, scheme, public_key_of(scheme, enroller, keyring.newest()),
                      [&](const bgv::Bundle& block, std::size_t) { write_bundle(out, block); }));
   out.sealed_chunk(enroller.peer("server"), ids.view());
   out.finish();
@@ -118,7 +105,8 @@ void server_enroll(Call& call) {
   Gallery gallery(scheme, server, store::Access::change);
   std::size_t count = 0;
   for (const Message& message : messages) {
-    count += store_enrolment(call, scheme, server, gallery, message);
+    count += gallery.admit(
+        message, [&](const auto& ids) { store_enrolment(call, scheme, gallery, message, ids); });
   }
   gallery.commit();
   call.console.note("enrolled " + count_of(count, "template"));
@@ -127,27 +115,16 @@ void server_enroll(Call& call) {
 void list_gallery(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   Party server(call);
-  const store::Roster roster = Gallery(scheme, server, store::Access::read).roster();
-  for (const std::string& id : roster.ids) {
-    write_line(call, id, {{"id", id}});
-  }
+  Gallery(scheme, server, store::Access::read).list(call);
 }
 
 void remove_from_gallery(Call& call) {
-  const std::set<std::string> ids(call.request.operands.begin(), call.request.operands.end());
-  if (ids.empty()) {
-    throw usage_error("gallery remove needs an id");
-  }
   const Scheme scheme(call.params(settings_from_json));
   Party server(call);
-  Gallery gallery(scheme, server, store::Access::change);
-  for (const std::string& id : ids) {
-    gallery.remove(id);
-  }
-  gallery.commit();
+  const std::size_t count = Gallery(scheme, server, store::Access::change).remove_operands(call);
   const std::int64_t dead = Gallery::dead_positions(server.database());
   call.console.note(fmt::format(
-      "removed {}{}", count_of(ids.size(), "template"),
+      "removed {}{}", count_of(count, "template"),
       dead == 0
           ? ""
           : fmt::format("; the gallery keeps the ciphertext of {} until `fetool gallery rekey`",
@@ -158,19 +135,7 @@ void check_gallery(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   Party server(call, "server");
   const Gallery gallery(scheme, server, store::Access::read);
-  server.database().check_integrity();
-  const store::Roster roster = gallery.roster();
-  Progress progress("checking", roster.blocks.size());
-  for (const store::GalleryBlock& block : roster.blocks) {
-    gallery.read_block(block);
-    progress.advance();
-  }
-  const std::int64_t dead = Gallery::dead_positions(server.database());
-  write_line(call, fmt::format("ok: {} enrolled", roster.ids.size()),
-             {{"ok", true},
-              {"enrolled", roster.ids.size()},
-              {"blocks", roster.blocks.size()},
-              {"dead_positions", dead}});
+  gallery.check(call, [&](const store::GalleryBlock& block) { gallery.read_block(block); });
 }
 
 }  // namespace fetool::monchi

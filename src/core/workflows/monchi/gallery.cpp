@@ -2,8 +2,6 @@
 
 #include <memory>
 
-#include "core/workflows/monchi/keyring.hpp"
-
 namespace fetool::monchi {
 namespace {
 
@@ -54,38 +52,12 @@ std::size_t chunks_per_bundle(const Scheme& scheme) {
 }
 
 void Gallery::create(const store::Database& database, const std::string& key_name) {
-  BlockGallery::create(database);
-  database.run_script(
-      "CREATE TABLE server (key_name TEXT NOT NULL, next_key INTEGER NOT NULL);"
-      "CREATE TABLE enrolments (name TEXT PRIMARY KEY)");
-  database.run("INSERT INTO server VALUES (?, 0)", key_name);
-}
-
-std::string Gallery::key_name(const store::Database& database) {
-  store::Query row = database.query("SELECT key_name FROM server");
-  row.next();
-  return row.text(0);
+  KeyedGallery::create(database, key_name);
+  database.run("ALTER TABLE server ADD COLUMN next_key INTEGER NOT NULL DEFAULT 0");
 }
 
 Gallery::Gallery(const Scheme& scheme, Party& server, store::Access access)
-    : BlockGallery(server.database(), server.setup(), scheme.layout().slots, access),
-      scheme_(scheme),
-      database_(server.database()) {}
-
-void Gallery::set_key_name(const std::string& name) const {
-  database_.run("UPDATE server SET key_name = ?", name);
-}
-
-void Gallery::require_key(const FileReader& file) const {
-  const std::string name = text_detail(file, "key");
-  if (name != key_name()) {
-    throw bad_input("{}: is under the key of generation {}, and the gallery under that of {}",
-                    file.name(), generation_of(name), generation_of(key_name()))
-        .with_hint(fmt::format(
-            "give {} the server's key-update.msg with `fetool gallery rekey`, and encrypt again",
-            claimed_sender(file)));
-  }
-}
+    : KeyedGallery(server, scheme.layout().slots, access), scheme_(scheme) {}
 
 std::int64_t Gallery::add_block(const bgv::Bundle& block, std::size_t templates) {
   return add(templates, [&](FileWriter& out, FileReader* earlier, std::size_t first_slot) {

@@ -114,8 +114,8 @@ void holder_mask(Call& call) {
   const Bytes answer = pool.first_round(search.keys(), message.digest(), [&] {
     const SearchKeys keys(holder, pool, search);
     Shares shares =
-        share_scores(scheme, Keyring(holder).share(scheme, text_detail(message.file(), "key")),
-                     search, message.chunks());
+        share_scores(scheme, share_of(scheme, holder, text_detail(message.file(), "key")), search,
+                     message.chunks());
     keys.for_each([&](const store::PoolRun&, const Seed& seed, std::uint64_t first, auto part) {
       scheme.gate.mask(seed, first, part(shares));
     });

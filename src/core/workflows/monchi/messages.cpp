@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/input/ids.hpp"
 #include "core/math/ring/packing.hpp"
 #include "core/workflows/monchi/steps.hpp"
 
@@ -74,23 +73,6 @@ Shares read_values(ByteReader& in, std::size_t count, unsigned bits) {
   kernels::active().unpack(values.data(), packed.data(), values.size(), bits);
   values.resize(count);
   return values;
-}
-
-// An id holds no line break.
-void write_ids(ByteWriter& out, std::span<const std::string> ids) {
-  for (const std::string& id : ids) {
-    out.raw(bytes_of(id)).number('\n');
-  }
-}
-
-std::vector<std::string> read_ids(ByteView bytes, const std::string& file) {
-  std::vector<std::string> ids;
-  for (std::string_view rest = text_of(bytes); !rest.empty();) {
-    const std::string& id = ids.emplace_back(rest.substr(0, rest.find('\n')));
-    at_place(file, [&] { input::check_id(id); });
-    rest.remove_prefix(std::min(id.size() + 1, rest.size()));
-  }
-  return ids;
 }
 
 }  // namespace fetool::monchi

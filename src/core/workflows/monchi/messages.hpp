@@ -36,7 +36,4 @@ void require_same(const std::vector<Message>& pair, std::string_view what);
 void write_values(ByteWriter& out, std::span<const std::uint32_t> values, unsigned bits);
 Shares read_values(ByteReader& in, std::size_t count, unsigned bits);
 
-void write_ids(ByteWriter& out, std::span<const std::string> ids);
-std::vector<std::string> read_ids(ByteView bytes, const std::string& file);
-
 }  // namespace fetool::monchi

@@ -9,13 +9,11 @@
 #include "core/workflows/monchi/messages.hpp"
 #include "core/workflows/monchi/reencryption.hpp"
 #include "core/workflows/monchi/steps.hpp"
+#include "core/workflows/parties/key_update.hpp"
 
 namespace fetool::monchi {
 namespace {
 
-constexpr std::string_view key_update_name = "key-update.msg";
-
-// The dealer signs the public key on its own, so that it can travel on without the shares.
 struct NewKeys {
   NewKeys(const Scheme& scheme, Party& dealer)
       : keys(bgv::generate_keys(scheme.context, random::fresh_seed())) {
@@ -23,27 +21,13 @@ struct NewKeys {
     dealer.database().run("UPDATE dealer SET generation = generation + 1");
     name = fresh_key_name(dealer.database().integer("SELECT generation FROM dealer"));
     transaction.commit();
-    MessageWriter out = dealer.start_message(announcement, "new-public-key", {{"key", name}});
-    out.chunk(to_stored(scheme, name, keys.public_key).bytes);
-    out.finish();
+    announcement = announce_key(dealer, to_stored(scheme, name, keys.public_key));
   }
 
   bgv::Keys keys;
   std::string name;
-  MemorySink announcement;
+  SecretBytes announcement;
 };
-
-// The dealer's public key, which every message of a re-keying carries in its first chunk.
-StoredKey announced_key(Party& receiver, const Message& carrier) {
-  FileReader file = carrier.enclosed(0);
-  const Message message = receiver.receive(file, "new-public-key", "dealer");
-  const ByteView bytes = message.chunks()[0];
-  StoredKey key{text_detail(file, "key"), {bytes.begin(), bytes.end()}};
-  if (key.name != text_detail(carrier.file(), "key")) {
-    carrier.file().damaged("it carries another key than it names");
-  }
-  return key;
-}
 
 void require_newer(const std::string& new_name, const std::string& old_name) {
   if (generation_of(new_name) <= generation_of(old_name)) {
@@ -78,26 +62,6 @@ class NewGallery {
   std::span<const std::string> left_;
 };
 
-// Says that the gallery is now under this key. The server keeps a copy for parties that missed it.
-SecretBytes publish_update(const Party& server, const std::string& name, ByteView announcement) {
-  MemorySink bytes;
-  MessageWriter out = server.start_message(bytes, "key-update", {{"key", name}});
-  out.chunk(announcement);
-  out.finish();
-  OutputFile copy(server.folder() / key_update_name, {.replace = true});
-  copy.write(bytes.view());
-  copy.commit();
-  return bytes.take();
-}
-
-void apply_update(Call& call, Party& party, const StoredKey& public_key) {
-  if (is_device_role(call.workflow, party.role())) {
-    replace_key(call, party, public_key);
-  } else {
-    erase_keys_before(call, party, public_key.name);
-  }
-}
-
 }  // namespace
 
 void rekey_here(Call& call) {
@@ -109,8 +73,8 @@ void rekey_here(Call& call) {
     others.emplace_back(call, role);
   }
   Gallery gallery(scheme, server, store::Access::change);
-  const std::array old_shares{Keyring(others[0]).share(scheme, gallery.key_name()),
-                              Keyring(others[1]).share(scheme, gallery.key_name())};
+  const std::array old_shares{share_of(scheme, others[0], gallery.key_name()),
+                              share_of(scheme, others[1], gallery.key_name())};
   const NewKeys fresh(scheme, dealer);
   require_newer(fresh.name, gallery.key_name());
 
@@ -137,18 +101,11 @@ void rekey_here(Call& call) {
   const SignalsHeld held;
   gallery.set_key_name(fresh.name);
   gallery.commit();
-  publish_update(server, fresh.name, fresh.announcement.view());
+  publish_update(server, fresh.name, fresh.announcement);
   for (Party& party : others) {
     apply_update(call, party, to_stored(scheme, fresh.name, fresh.keys.public_key));
   }
-  call.console.note("re-keyed " + count_of(roster.ids.size(), "template"));
-  for (const auto& [device, revoked] : store::Devices(server.database()).list()) {
-    if (!revoked && device.name != device.role) {
-      call.console.warn(
-          fmt::format("{} needs the new key: run `fetool gallery rekey {}` with its -k",
-                      device.name, (server.folder() / key_update_name).string()));
-    }
-  }
+  report_rekeying(call, server);
 }
 
 void dealer_rekey(Call& call) {
@@ -156,7 +113,7 @@ void dealer_rekey(Call& call) {
   Party dealer(call);
   const NewKeys fresh(scheme, dealer);
   MessageWriter out = dealer.start_message(call.output(), "new-keys", {{"key", fresh.name}});
-  out.chunk(fresh.announcement.view());
+  out.chunk(fresh.announcement);
   for (const unsigned holder : {0, 1}) {
     out.sealed_chunk(dealer.peer(std::string(holder_roles[holder])),
                      to_stored(scheme, fresh.name, fresh.keys.shares[holder]).bytes);
@@ -188,10 +145,10 @@ void holder_rekey(Call& call) {
   Party holder(call);
   const Message old = holder.receive(call.only_input(), "old-gallery", "server");
   const std::string old_name = text_detail(old.file(), "key");
-  const bgv::KeyShare old_share = Keyring(holder).share(scheme, old_name);
+  const bgv::KeyShare old_share = share_of(scheme, holder, old_name);
   FileReader keys_file = old.enclosed(0);
   const Message keys = holder.receive(keys_file, "new-keys", "dealer");
-  const StoredKey announced = announced_key(holder, keys);
+  const StoredKey announced = announced_key(holder, keys, "dealer");
   require_newer(announced.name, old_name);
   ByteReader key_bytes(announced.bytes, keys_file.name());
   const bgv::PublicKey new_key = bgv::read_public_key(key_bytes, scheme.context);
@@ -225,7 +182,7 @@ void server_finish_rekey(Call& call) {
   Party server(call);
   const std::vector<Message> halves = receive_from_holders(call, server, "gallery-share");
   require_same(halves, "re-keyings");
-  const std::string name = announced_key(server, halves[0]).name;
+  const std::string name = announced_key(server, halves[0], "dealer").name;
   Gallery gallery(scheme, server, store::Access::change);
   // If the name is the same this step has run before, and only its message is wanted again.
   if (name != gallery.key_name()) {
@@ -251,7 +208,7 @@ void server_finish_rekey(Call& call) {
 void take_key_update(Call& call) {
   Party party(call);
   const Message update = party.receive(call.only_input(), "key-update", "server");
-  apply_update(call, party, announced_key(party, update));
+  apply_update(call, party, announced_key(party, update, "dealer"));
 }
 
 }  // namespace fetool::monchi

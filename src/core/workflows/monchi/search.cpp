@@ -103,7 +103,7 @@ void gate_encrypt(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   Party gate(call);
   const Keyring keyring(gate);
-  const bgv::PublicKey key = keyring.public_key(scheme, keyring.newest());
+  const bgv::PublicKey key = public_key_of(scheme, gate, keyring.newest());
   const std::string request = fresh_name();
   MessageWriter out =
       gate.start_message(call.output(), "probe", {{"key", keyring.newest()}, {"request", request}});

@@ -58,10 +58,9 @@ Json inspect_state(const FileReader& file) {
   if (role == "dealer") {
     return {{"next_key", database.integer("SELECT next_key FROM dealer")}};
   }
-  return {{"templates", store::BlockGallery::live_positions(database)},
-          {"dead_positions", store::BlockGallery::dead_positions(database)},
-          {"key_generation", generation_of(Gallery::key_name(database))},
-          {"next_key", database.integer("SELECT next_key FROM server")}};
+  Json facts = Gallery::facts(database);
+  facts["next_key"] = database.integer("SELECT next_key FROM server");
+  return facts;
 }
 
 std::vector<FileKind> kinds() {
