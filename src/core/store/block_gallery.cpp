@@ -1,5 +1,6 @@
 #include "core/store/block_gallery.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "core/base/error.hpp"
@@ -81,18 +82,34 @@ std::int64_t BlockGallery::dead_positions(const Database& database) {
 
 std::int64_t BlockGallery::add(std::size_t templates, const WriteBlock& write) {
   const auto count = static_cast<std::int64_t>(templates);
-  if (count == 0 || count > slots_) {
+  return place(0, slots_ - count, count, write);
+}
+
+std::int64_t BlockGallery::add_at(std::size_t first_slot, std::size_t templates,
+                                  const WriteBlock& write) {
+  const auto first = static_cast<std::int64_t>(first_slot);
+  return place(first, first, static_cast<std::int64_t>(templates), write);
+}
+
+void BlockGallery::rewrite(const GalleryBlock& block,
+                           const std::function<void(FileWriter&)>& write) {
+  database_.run("UPDATE blocks SET file = ? WHERE file = ?", files_.write(write), block.file);
+}
+
+std::int64_t BlockGallery::place(std::int64_t earliest, std::int64_t latest, std::int64_t count,
+                                 const WriteBlock& write) {
+  if (count == 0 || earliest + count > slots_) {
     throw std::length_error("templates for one block");
   }
   std::int64_t number = 0;
-  std::int64_t used = 0;
+  std::int64_t used = earliest;
   std::optional<FileReader> earlier;
   if (Query room = database_.query(
           "SELECT block, used, file FROM blocks WHERE used <= ? ORDER BY used DESC LIMIT 1",
-          slots_ - count);
+          latest);
       room.next()) {
     number = room.integer(0);
-    used = room.integer(1);
+    used = std::max(earliest, room.integer(1));
     earlier.emplace(files_.open(room.integer(2)));
   } else {
     number = database_.integer("SELECT coalesce(max(block) + 1, 0) FROM blocks");

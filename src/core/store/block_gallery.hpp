@@ -53,6 +53,10 @@ class BlockGallery {
   // Puts up to a block of templates in the fullest block that has room for them all, so at most
   // one block is ever half empty or more. Returns the position of the first; the others follow it.
   std::int64_t add(std::size_t templates, const WriteBlock& write);
+  // The same for templates whose slots are fixed. Slots that this skips count as dead.
+  std::int64_t add_at(std::size_t first_slot, std::size_t templates, const WriteBlock& write);
+  // Gives a block a new file. Its positions stay as they are.
+  void rewrite(const GalleryBlock& block, const std::function<void(FileWriter&)>& write);
   // Makes a new position live. An id that is there already is bad input, unless `replace` is set
   // and it came in an earlier change.
   void name(std::int64_t position, const std::string& id, bool replace);
@@ -62,6 +66,10 @@ class BlockGallery {
   void commit();
 
  private:
+  // Into the fullest block whose slots are free from `latest` on, and at `earliest` or after.
+  std::int64_t place(std::int64_t earliest, std::int64_t latest, std::int64_t count,
+                     const WriteBlock& write);
+
   const Database& database_;
   std::int64_t slots_;
   BulkFiles files_;

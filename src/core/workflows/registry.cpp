@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/workflows/grote/workflow.hpp"
 #include "core/workflows/iris/workflow.hpp"
 #include "core/workflows/monchi/workflow.hpp"
 #include "core/workflows/rlwe/workflow.hpp"
@@ -12,10 +13,8 @@ namespace fetool {
 
 const std::vector<Workflow>& all_workflows() {
   static const std::vector<Workflow> workflows{
-      rlwe::workflow(),
-      iris::workflow(),
-      iris::keyserver_workflow(),
-      monchi::workflow(),
+      rlwe::workflow(),   iris::workflow(),  iris::keyserver_workflow(),
+      monchi::workflow(), grote::workflow(),
   };
   return workflows;
 }

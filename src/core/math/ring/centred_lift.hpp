@@ -6,7 +6,8 @@ namespace fetool::ring {
 
 // Base conversion, after Halevi, Polyakov and Shoup (2019). A polynomial that is known modulo the
 // product Q of a few primes is lifted to the integers in [-Q/2, Q/2], and can then be reduced
-// modulo any other prime. A coefficient within Q/2^18 of either end may lift to just past the other.
+// modulo any other prime. A coefficient within Q/2^18 of either end may lift to just past the
+// other.
 class CentredLift {
  public:
   // `evaluations` holds whole limbs, for the ring's primes from `first` on.

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "core/math/ring/primes.hpp"
+#include "core/math/ring/standard_table.hpp"
 
 namespace fetool::ckks {
 namespace {
@@ -41,28 +42,13 @@ Parameters make_parameters(std::size_t degree, std::size_t chain_primes,
           primes_below(kernels::most_prime_bits, special_primes, degree)};
 }
 
-unsigned secure_modulus_bits(std::size_t degree) {
-  switch (degree) {
-    case 4096:
-      return 109;
-    case 8192:
-      return 218;
-    case 16384:
-      return 438;
-    case largest_listed_degree:
-      return 881;
-    default:
-      return 0;
-  }
-}
-
 std::optional<Parameters> secure_parameters(std::size_t chain_primes) {
   for (std::size_t degree = 4096; degree <= largest_listed_degree; degree *= 2) {
     // The fewest digits that fit, since they make the smallest keys.
     for (std::size_t digits = 3; digits <= most_digits; ++digits) {
       const std::size_t special = divide_up(chain_primes, digits);
-      if (chain_primes * level_bits + special * kernels::most_prime_bits <=
-          secure_modulus_bits(degree)) {
+      const std::size_t bits = chain_primes * level_bits + special * kernels::most_prime_bits;
+      if (ring::standard_security_bits(degree, static_cast<double>(bits)) > 0) {
         return make_parameters(degree, chain_primes, special);
       }
     }

@@ -27,12 +27,8 @@ struct Parameters {
 Parameters make_parameters(std::size_t degree, std::size_t chain_primes,
                            std::size_t special_primes);
 
-// The least ring that holds such a chain at 128 bits of security, if there is one.
+// The least ring that holds such a chain at 128 bits of security by the standard's table, if any.
 std::optional<Parameters> secure_parameters(std::size_t chain_primes);
-
-// The widest modulus that the Homomorphic Encryption Standard (2018) allows a ternary secret at
-// 128 bits of classical security; 0 for a degree that it does not list.
-unsigned secure_modulus_bits(std::size_t degree);
 
 // Evaluations, limb after limb: some first primes of the chain, and in keys the special ones too.
 using Polynomial = Buffer<std::uint32_t>;

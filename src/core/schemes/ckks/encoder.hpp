@@ -22,7 +22,7 @@ class Encoder {
   Slots decode(std::span<const double> coefficients, double scale) const;
 
  private:
-  std::vector<Slot> roots_;           // exp(i pi k / n), for k below n.
+  std::vector<Slot> roots_;            // exp(i pi k / n), for k below n.
   std::vector<std::uint32_t> places_;  // Where the transform puts each slot.
 };
 

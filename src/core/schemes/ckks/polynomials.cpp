@@ -78,10 +78,9 @@ const Ciphertext& power_from(const Evaluator& evaluator, std::map<std::size_t, C
                              std::size_t exponent) {
   if (!powers.contains(exponent)) {
     const std::size_t half = std::bit_floor(exponent - 1);
-    powers.emplace(exponent,
-                   evaluator.reduce(multiply(evaluator.context(),
-                                             power_from(evaluator, powers, half),
-                                             power_from(evaluator, powers, exponent - half))));
+    powers.emplace(exponent, evaluator.reduce(
+                                 multiply(evaluator.context(), power_from(evaluator, powers, half),
+                                          power_from(evaluator, powers, exponent - half))));
   }
   return powers.at(exponent);
 }

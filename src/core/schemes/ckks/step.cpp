@@ -45,7 +45,8 @@ std::vector<GridPoint> make_grid(const StepShape& shape, std::size_t terms) {
 // The polynomial whose weighted error is equal, and of alternating sign, at the reference points.
 class LevelledPolynomial {
  public:
-  LevelledPolynomial(const std::vector<GridPoint>& grid, const std::vector<std::size_t>& reference) {
+  LevelledPolynomial(const std::vector<GridPoint>& grid,
+                     const std::vector<std::size_t>& reference) {
     double numerator = 0;
     double denominator = 0;
     for (const std::size_t i : reference) {

@@ -57,8 +57,10 @@ Decision read_indicators(const Plan& plan, std::span<const ckks::Slot> slots) {
 }
 
 Decision decide(const Scheme& scheme, const ckks::SecretKey& key,
-                const ckks::Ciphertext& indicators) {
-  return read_indicators(scheme.plan, ckks::decrypt(scheme.context, key, indicators));
+                const ckks::Ciphertext& indicators, std::size_t grid) {
+  Decision decision = read_indicators(scheme.plan, ckks::decrypt(scheme.context, key, indicators));
+  decision.position += decision.outcome == Outcome::match ? grid * scheme.plan.grid : 0;
+  return decision;
 }
 
 Decision combine(const Decision& a, const Decision& b) {

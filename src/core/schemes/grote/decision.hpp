@@ -16,9 +16,9 @@ struct Decision {
 // From the decrypted indicators of one grid. The position is within that grid.
 Decision read_indicators(const Plan& plan, std::span<const ckks::Slot> slots);
 
-// Nothing of the decryption outlives this call but the decision.
+// Nothing of the decryption outlives this call but the decision. Positions count from grid 0.
 Decision decide(const Scheme& scheme, const ckks::SecretKey& key,
-                const ckks::Ciphertext& indicators);
+                const ckks::Ciphertext& indicators, std::size_t grid = 0);
 
 // The decision over two sets of positions.
 Decision combine(const Decision& a, const Decision& b);

@@ -100,7 +100,8 @@ Plan derive_power(Plan plan) {
 // Each diagonal costs a key and a rotation of the probe, but makes the blocks larger, and each
 // block costs key switches. The keys of power pooling are too large to have many.
 std::size_t best_diagonals(Plan plan) {
-  const std::size_t most = std::min<std::size_t>(feature_pairs(plan.length), plan.alpha > 0 ? 8 : 32);
+  const std::size_t most =
+      std::min<std::size_t>(feature_pairs(plan.length), plan.alpha > 0 ? 8 : 32);
   std::map<std::size_t, std::size_t> by_cost;
   for (plan.diagonals = 1; plan.diagonals <= most; plan.diagonals *= 2) {
     const Layout layout(plan);
@@ -137,14 +138,14 @@ Plan derive_plan(const Task& task) {
 
 void check_plan(const Plan& plan) {
   const bool exact = plan.pooling == Pooling::exact;
-  const bool sound =
-      plan.band.low < plan.threshold && plan.threshold < plan.band.high &&
-      (exact ? plan.alpha == 0
-             : plan.alpha % 2 == 0 && plan.alpha >= 4 && plan.alpha <= most_alpha &&
-                   plan.power()(plan.threshold) >= least_power) &&
-      plan.ckks == ckks::secure_parameters(chain_primes(plan)) &&
-      plan.grid == grid_for(plan.grid, exact ? plan.ckks.slots() : least_grid) &&
-      std::has_single_bit(plan.diagonals) && plan.diagonals <= feature_pairs(plan.length);
+  const bool sound = plan.band.low < plan.threshold && plan.threshold < plan.band.high &&
+                     (exact ? plan.alpha == 0
+                            : plan.alpha % 2 == 0 && plan.alpha >= 4 && plan.alpha <= most_alpha &&
+                                  plan.power()(plan.threshold) >= least_power) &&
+                     plan.ckks == ckks::secure_parameters(chain_primes(plan)) &&
+                     plan.grid == grid_for(plan.grid, exact ? plan.ckks.slots() : least_grid) &&
+                     std::has_single_bit(plan.diagonals) &&
+                     plan.diagonals <= feature_pairs(plan.length);
   if (!sound) {
     throw bad_input("these are not parameters that grote can run on");
   }

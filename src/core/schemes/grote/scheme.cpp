@@ -88,7 +88,8 @@ void add_to_block(const Scheme& scheme, ring::Residues block,
                   const std::vector<ckks::Sample>& diagonals) {
   const ring::Ring& ring = scheme.context.ring();
   for (std::size_t part = 0; part < 2 * diagonals.size(); ++part) {
-    const ckks::Polynomial& term = part % 2 == 0 ? diagonals[part / 2].body : diagonals[part / 2].mask;
+    const ckks::Polynomial& term =
+        part % 2 == 0 ? diagonals[part / 2].body : diagonals[part / 2].mask;
     const ring::Residues sum = block.subspan(part * scheme.part_words(), scheme.part_words());
     for (std::size_t i = 0; i < scheme.context.top(); ++i) {
       ring[i].add(ring.limb(sum, i), ring.limb(sum, i), ring.limb(term, i));

@@ -80,7 +80,8 @@ std::optional<ckks::Ciphertext> Searcher::merge(Sheets scores,
   for_each_present(scores, [&](std::size_t index) {
     ckks::Slots mask(scheme_.layout.slots);
     for (std::size_t position = 0; position < blocks[index].live.size(); ++position) {
-      mask[index * scheme_.layout.block_size + position] = blocks[index].live[position] ? factor : 0;
+      mask[index * scheme_.layout.block_size + position] =
+          blocks[index].live[position] ? factor : 0;
     }
     ckks::add_constant(context, *scores[index], shift);
     scores[index] =

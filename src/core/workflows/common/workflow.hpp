@@ -64,6 +64,7 @@ struct Description {
   Json facts = Json::object();  // Includes "security_bits".
   Json sizes = Json::object();  // Bytes, by file.
   std::vector<std::string> warnings;
+  std::vector<std::string> notes;  // What whoever runs setup needs to know.
 };
 
 // What `setup NAME` makes, and all that can then be done with it.

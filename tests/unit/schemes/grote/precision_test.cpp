@@ -33,8 +33,8 @@ class Gauge {
       if (made[index]) {
         const ckks::Slots slots = ckks::decrypt(site_.scheme.context, site_.key, *made[index]);
         const bool by_block = stage == Stage::similarity;
-        const std::size_t first = by_block ? blocks_seen_++ * layout().block_size
-                                           : index * layout().sheet_size;
+        const std::size_t first =
+            by_block ? blocks_seen_++ * layout().block_size : index * layout().sheet_size;
         for (std::size_t slot = 0; slot < (by_block ? layout().block_size : slots.size()); ++slot) {
           worst[stage] = std::max(worst[stage], error(stage, first + slot, slots[slot].real()));
         }

@@ -1,0 +1,152 @@
+#include <chrono>
+#include <cmath>
+#include <numeric>
+
+#include "core/biometrics/embedding.hpp"
+#include "core/random/gaussian.hpp"
+#include "core/random/system.hpp"
+#include "core/schemes/grote/decision.hpp"
+#include "core/schemes/grote/search.hpp"
+#include "core/workflows/grote/settings.hpp"
+#include "core/workflows/grote/steps.hpp"
+
+namespace fetool::grote {
+namespace {
+
+// Random unit vectors. The last is the probe; any other that would be in the band is negated.
+std::vector<double> random_gallery(const Plan& plan) {
+  const random::Gaussian gaussian(1e6);
+  const Seed seed = random::fresh_seed();
+  std::vector<double> all(plan.capacity * plan.length);
+  std::vector<std::int64_t> draws(plan.length);
+  const std::span<const double> probe = std::span(all).last(plan.length);
+  for (std::size_t row = plan.capacity; row-- > 0;) {
+    random::Stream stream(seed, 0, row);
+    gaussian.sample(stream, draws);
+    const auto unit = embedding::normalised(std::vector<double>(draws.begin(), draws.end()));
+    const double score = std::inner_product(unit.begin(), unit.end(), probe.begin(), 0.0);
+    for (std::size_t i = 0; i < plan.length; ++i) {
+      all[row * plan.length + i] = score > std::max(0.0, plan.band.low) ? -unit[i] : unit[i];
+    }
+  }
+  return all;
+}
+
+// Adds the time since its last lap to a named part of the current run.
+class Stopwatch {
+ public:
+  void start_run() {
+    ++runs_;
+    last_ = Clock::now();
+  }
+  void lap(std::string_view part) {
+    auto found = std::ranges::find(parts, part, &Part::name);
+    if (found == parts.end()) {
+      found = parts.insert(found, {part});
+    }
+    found->seconds.resize(runs_);
+    const auto previous = std::exchange(last_, Clock::now());
+    found->seconds.back() += std::chrono::duration<double>(last_ - previous).count();
+  }
+
+  struct Part {
+    std::string_view name;
+    std::vector<double> seconds;
+  };
+  std::vector<Part> parts;
+
+ private:
+  using Clock = std::chrono::steady_clock;
+  std::size_t runs_ = 0;
+  Clock::time_point last_;
+};
+
+std::string_view stage_name(Stage stage) {
+  switch (stage) {
+    case Stage::similarity:
+      return "similarity";
+    case Stage::merge:
+      return "score merge";
+    case Stage::comparison:
+      return "comparison";
+    default:
+      return "group testing";
+  }
+}
+
+void bench_pooling(const Plan& plan, Bench& bench) {
+  const Scheme scheme(plan);
+  const Json sizes = sizes_of(plan);
+  const auto named = [&](std::string_view what) {
+    return fmt::format("{}: {}", name_of(plan.pooling), what);
+  };
+  const ckks::SecretKey key(scheme.context, random::fresh_seed());
+  const ckks::Sample public_key = ckks::make_public_key(scheme.context, key, random::fresh_seed());
+  const ckks::SwitchingKeys keys = make_search_keys(scheme, key, random::fresh_seed());
+  const Searcher searcher(scheme, keys);
+
+  const std::vector<double> templates = random_gallery(plan);
+  const std::size_t size = scheme.layout.block_size;
+  std::vector<ckks::Polynomial> words(divide_up(plan.capacity, size));
+  std::vector<Block> blocks;
+  for (std::size_t first = 0; first < plan.capacity; first += size) {
+    const std::size_t count = std::min(size, plan.capacity - first);
+    const auto own = std::span(templates).subspan(first * plan.length, count * plan.length);
+    ckks::Polynomial& block = words[first / size];
+    block.assign(scheme.block_words(), 0);
+    add_to_block(scheme, block, encrypt_templates(scheme, key, 0, own, random::fresh_seed()));
+    blocks.push_back({block, std::vector<bool>(count, true)});
+  }
+
+  // Below a threshold of 0 or so, the other templates match too.
+  const Decision expected = plan.band.low >= 0 || plan.capacity == 1
+                                ? Decision{Outcome::match, plan.capacity - 1}
+                                : Decision{Outcome::ambiguous};
+  Stopwatch watch;
+  const auto whole_search = [&] {
+    const ckks::Ciphertext probe = encrypt_probe(
+        scheme, public_key, std::span(templates).last(plan.length), random::fresh_seed());
+    watch.lap("encrypt probe");
+    const Searcher::Probe prepared = searcher.prepare(probe);
+    Decision decision;
+    for (std::size_t first = 0; first < blocks.size(); first += plan.grid / size) {
+      const ckks::Ciphertext indicators = searcher.search(
+          prepared,
+          std::span(blocks).subspan(first, std::min(plan.grid / size, blocks.size() - first)),
+          [&](Stage stage, const Sheets& /*made*/) { watch.lap(stage_name(stage)); });
+      decision = combine(decision, decide(scheme, key, indicators, first * size / plan.grid));
+      watch.lap("argmax and validation");
+    }
+    Bench::require_correct(decision == expected, named("the search"));
+  };
+  bench.time(
+      named("whole search"), sizes.at("indicators"), [&] { watch.start_run(); }, whole_search);
+  for (const auto& [part, seconds] : watch.parts) {
+    bench.record(named(part), part == "encrypt probe" ? sizes.at("probe").get<std::uint64_t>() : 0,
+                 seconds);
+  }
+}
+
+}  // namespace
+
+void bench(const Options& options, Bench& bench) {
+  Options chosen = options;
+  for (const auto& [name, value] :
+       {std::pair{"length", "128"}, {"threshold", "0.6"}, {"capacity", "16384"}}) {
+    chosen.set(name, options.text(name).value_or(value));
+  }
+  std::vector<Plan> plans;
+  for (const char* pooling : {"exact", "power"}) {
+    chosen.set("pooling", pooling);
+    if (options.choice("pooling", {"exact", "power"}).value_or(pooling) == pooling) {
+      plans.push_back(chosen_plan(chosen));
+    }
+  }
+  bench.settings = fmt::format("{} templates of {} features, threshold {}", plans[0].capacity,
+                               plans[0].length, plans[0].threshold);
+  for (const Plan& plan : plans) {
+    bench_pooling(plan, bench);
+  }
+}
+
+}  // namespace fetool::grote

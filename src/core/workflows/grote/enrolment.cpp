@@ -1,0 +1,212 @@
+// The server cannot move a template to another slot, so the provider chooses the slots, going round
+// a block in turn. The server chooses the block. Whatever order messages come in, and whichever
+// are lost, that is at worst a waste of slots.
+#include "core/base/progress.hpp"
+#include "core/base/text.hpp"
+#include "core/random/system.hpp"
+#include "core/workflows/grote/embeddings.hpp"
+#include "core/workflows/grote/gallery.hpp"
+#include "core/workflows/grote/keys.hpp"
+#include "core/workflows/grote/settings.hpp"
+#include "core/workflows/grote/steps.hpp"
+#include "core/workflows/parties/enrolment_ids.hpp"
+
+namespace fetool::grote {
+namespace {
+
+// Templates in consecutive slots of one block.
+struct Run {
+  std::size_t first;
+  std::size_t count;
+  std::vector<ckks::Sample> diagonals;
+};
+
+// The provider's step. Slots stay free for the next enrolment unless it is committed.
+class Enroller {
+ public:
+  using Take = std::function<void(const Run&)>;
+
+  Enroller(const Scheme& scheme, Party& provider, const std::string& key_name, Take take)
+      : scheme_(scheme),
+        database_(provider.database()),
+        key_(secret_key_of(scheme, provider, key_name)),
+        take_(std::move(take)) {}
+
+  // Whole blocks are handed on at once. Returns the ids.
+  std::vector<std::string> read(Call& call) {
+    const bool ids_given = call.options.has(id_option.name) || call.options.has(ids_option.name);
+    std::vector<std::optional<std::string>> own_ids;
+    Progress progress("enrolling", 0);
+    read_embeddings(call, scheme_.plan.length, [&](auto values, const auto& id) {
+      own_ids.push_back(ids_given ? std::nullopt : id);
+      pending_.insert(pending_.end(), values.begin(), values.end());
+      if (pending() == scheme_.layout.block_size) {
+        encrypt_run(0);
+      }
+      progress.advance();
+    });
+    return enrolment_ids(call, own_ids);
+  }
+
+  // The templates that are left go on from where the last enrolment stopped.
+  void finish() {
+    transaction_.emplace(database_);
+    const std::size_t size = scheme_.layout.block_size;
+    const std::size_t next = database_.integer("SELECT next_slot FROM provider");
+    database_.run("UPDATE provider SET next_slot = ?",
+                  static_cast<std::int64_t>((next + pending()) % size));
+    for (std::size_t first = next % size; !pending_.empty(); first = 0) {
+      encrypt_run(first);
+    }
+  }
+
+  void commit() { transaction_->commit(); }
+
+ private:
+  std::size_t pending() const { return pending_.size() / scheme_.plan.length; }
+
+  void encrypt_run(std::size_t first) {
+    const std::size_t count = std::min(pending(), scheme_.layout.block_size - first);
+    const auto templates = std::span(pending_).first(count * scheme_.plan.length);
+    take_({first, count, encrypt_templates(scheme_, key_, first, templates, random::fresh_seed())});
+    pending_.erase(pending_.begin(), pending_.begin() + std::ssize(templates));
+  }
+
+  const Scheme& scheme_;
+  const store::Database& database_;
+  ckks::SecretKey key_;
+  Take take_;
+  SecretBuffer<double> pending_;
+  std::optional<store::Transaction> transaction_;
+};
+
+// The server's step: runs first, and then an id for each of their templates.
+class Intake {
+ public:
+  void add(Gallery& gallery, const Run& run) {
+    const std::int64_t start = gallery.add_run(run.first, run.count, run.diagonals);
+    for (std::size_t i = 0; i < run.count; ++i) {
+      positions_.push_back(start + static_cast<std::int64_t>(i));
+    }
+  }
+
+  void name(const Call& call, Gallery& gallery, const std::vector<std::string>& ids) const {
+    if (ids.size() != positions_.size()) {
+      throw bad_input("damaged: its templates do not fit its ids");
+    }
+    for (std::size_t i = 0; i < ids.size(); ++i) {
+      gallery.name(positions_[i], ids[i], call.options.has(replace_option.name));
+    }
+  }
+
+ private:
+  std::vector<std::int64_t> positions_;
+};
+
+std::size_t block_size_of(const Call& call) {
+  return Layout(call.params(plan_from_json)).block_size;
+}
+
+Run read_run(const Scheme& scheme, const HeldChunks& chunks, std::size_t& next) {
+  ByteReader in = chunks.fields(next++);
+  const std::size_t first = in.number<std::uint32_t>();
+  const std::size_t count = in.number<std::uint32_t>();
+  in.expect_end();
+  if (count == 0 || first + count > scheme.layout.block_size) {
+    in.damaged("its templates do not fit a block");
+  }
+  return {first, count, read_diagonals(scheme, chunks, next)};
+}
+
+}  // namespace
+
+void enroll_here(Call& call) {
+  const Scheme scheme(call.params(plan_from_json));
+  Party provider(call, "provider");
+  Party server(call, "server");
+  const std::string key_name = Gallery::key_name(server.database());
+  // Searches go on until there is something to store, however slowly the input comes.
+  std::optional<Gallery> gallery;
+  const auto locked = [&]() -> Gallery& {
+    if (!gallery && gallery.emplace(scheme, server, store::Access::change).key_name() != key_name) {
+      throw bad_input("the gallery was re-keyed meanwhile").with_hint("enrol again");
+    }
+    return *gallery;
+  };
+  Intake intake;
+  Enroller enroller(scheme, provider, key_name, [&](const Run& run) { intake.add(locked(), run); });
+  const std::vector<std::string> ids = enroller.read(call);
+  locked();  // Before slots are chosen, so that enrolments that race still come in order.
+  enroller.finish();
+  intake.name(call, *gallery, ids);
+  enroller.commit();
+  gallery->commit();
+  call.console.note("enrolled " + count_of(ids.size(), "template"));
+}
+
+void provider_enroll(Call& call) {
+  const Scheme scheme(call.params(plan_from_json));
+  Party provider(call);
+  // Any newer key belongs to a re-keying that the server has yet to confirm.
+  const std::string key_name = Keyring(provider).oldest();
+  MessageWriter out = provider.start_message(call.output(), "enrolment",
+                                             {{"key", key_name}, {"enrolment", fresh_name()}});
+  Enroller enroller(scheme, provider, key_name, [&](const Run& run) {
+    ByteWriter place;
+    place.number(static_cast<std::uint32_t>(run.first));
+    out.chunk(place.number(static_cast<std::uint32_t>(run.count)).view());
+    write_samples(out, scheme, run.diagonals);
+  });
+  ByteWriter ids;
+  write_ids(ids, enroller.read(call));
+  enroller.finish();
+  out.sealed_chunk(provider.peer("server"), ids.view());
+  out.finish();
+  enroller.commit();
+}
+
+void server_enroll(Call& call) {
+  const Scheme scheme(call.params(plan_from_json));
+  Party server(call);
+  std::deque<Message> messages;
+  for (Input& input : call.inputs) {
+    messages.push_back(server.receive(input, "enrolment", "provider"));
+  }
+  std::size_t count = 0;
+  Gallery gallery(scheme, server, store::Access::change);
+  for (const Message& message : messages) {
+    count += gallery.admit(message, [&](const std::vector<std::string>& ids) {
+      Intake intake;
+      for (std::size_t next = 0; next + 1 < message.chunks().size();) {
+        intake.add(gallery, read_run(scheme, message.chunks(), next));
+      }
+      at_place(message.file().name(), [&] { intake.name(call, gallery, ids); });
+    });
+  }
+  gallery.commit();
+  call.console.note("enrolled " + count_of(count, "template"));
+}
+
+void list_gallery(Call& call) {
+  Party server(call);
+  KeyedGallery(server, block_size_of(call), store::Access::read).list(call);
+}
+
+void remove_from_gallery(Call& call) {
+  Party server(call);
+  const std::size_t count =
+      KeyedGallery(server, block_size_of(call), store::Access::change).remove_operands(call);
+  call.console.note(fmt::format(
+      "removed {}; ciphertext that shares a block with others stays until `fetool gallery rekey`",
+      count_of(count, "template")));
+}
+
+void check_gallery(Call& call) {
+  const Scheme scheme(call.params(plan_from_json));
+  Party server(call, "server");
+  const Gallery gallery(scheme, server, store::Access::read);
+  search_keys_of(scheme, server, gallery.key_name());
+  gallery.check(call, [&](const store::GalleryBlock& block) { gallery.read(block); });
+}
+
+}  // namespace fetool::grote

@@ -1,0 +1,129 @@
+#include "core/workflows/grote/settings.hpp"
+
+#include <cmath>
+
+#include "core/base/text.hpp"
+#include "core/math/ring/standard_table.hpp"
+#include "core/schemes/ckks/serial.hpp"
+#include "core/schemes/grote/scheme.hpp"
+#include "core/workflows/common/integer_task.hpp"
+
+namespace fetool::grote {
+namespace {
+
+constexpr std::int64_t default_capacity = 4096;
+
+// The ends of a band are whole thousandths from the threshold, but for binary rounding.
+double tidy(double value) {
+  return std::round(value * 1e9) / 1e9;
+}
+
+Json task_to_json(const Plan& plan) {
+  return {{"length", plan.length},           {"threshold", plan.threshold},
+          {"capacity", plan.capacity},       {"pooling", name_of(plan.pooling)},
+          {"band_low", tidy(plan.band.low)}, {"band_high", tidy(plan.band.high)}};
+}
+
+}  // namespace
+
+OptionSpecs setup_options() {
+  return {{"length", "N", "features in an embedding, up to 512"},
+          {"threshold", "X", "the least cosine similarity that matches"},
+          {"metric", "NAME", "cosine, which is the only one"},
+          {"capacity", "N", "the expected size of the gallery; not a limit (default: 4096)"},
+          {"pooling", "NAME", "exact (the default), or power as in the paper"}};
+}
+
+std::string_view name_of(Pooling pooling) {
+  return pooling == Pooling::exact ? "exact" : "power";
+}
+
+Plan chosen_plan(const Options& options) {
+  options.require("length").require("threshold");
+  if (options.choice("metric", {"cosine", "euclidean"}) == "euclidean") {
+    throw usage_error("grote compares by cosine similarity only")
+        .with_hint("monchi takes --metric euclidean");
+  }
+  const Task task{
+      static_cast<std::size_t>(*options.integer("length", 1, most_length)),
+      *options.real("threshold", -1, 1),
+      static_cast<std::size_t>(
+          options.integer("capacity", 1, most_capacity).value_or(default_capacity)),
+      options.choice("pooling", {"exact", "power"}) == "power" ? Pooling::power : Pooling::exact};
+  return as_usage([&] { return derive_plan(task); });
+}
+
+Json plan_to_json(const Plan& plan) {
+  Json params = task_to_json(plan);
+  params.update({{"alpha", plan.alpha},
+                 {"diagonals", plan.diagonals},
+                 {"grid", plan.grid},
+                 {"degree", plan.ckks.degree},
+                 {"primes", plan.ckks.chain},
+                 {"special_primes", plan.ckks.special}});
+  return params;
+}
+
+Plan plan_from_json(const Json& params) {
+  refuse_unknown_fields(
+      params, {"length", "threshold", "capacity", "pooling", "band_low", "band_high", "alpha",
+               "diagonals", "grid", "degree", "primes", "special_primes"});
+  const auto count = [&](std::string_view name, std::int64_t least, std::int64_t most) {
+    return static_cast<std::size_t>(integer_field(params, name, least, most));
+  };
+  const std::string pooling = text_field(params, "pooling");
+  if (pooling != "exact" && pooling != "power") {
+    throw bad_input("there is no pooling called {}", in_quotes(pooling));
+  }
+  Plan plan{
+      {count("length", 1, most_length), real_field(params, "threshold", -1, 1),
+       count("capacity", 1, most_capacity), pooling == "exact" ? Pooling::exact : Pooling::power},
+      {count("degree", 1, 1 << 20), words_field(params, "primes"),
+       words_field(params, "special_primes")},
+      {real_field(params, "band_low", -1, 1), real_field(params, "band_high", -1, 1)},
+      count("alpha", 0, 1024),
+      count("diagonals", 1, most_length),
+      count("grid", 1, most_capacity)};
+  check_plan(plan);
+  return plan;
+}
+
+Json sizes_of(const Plan& plan) {
+  const std::size_t top = plan.ckks.chain.size();
+  const std::uint64_t polynomial = ckks::packed_size(plan.ckks, top);
+  std::uint64_t keys = 0;
+  for (const auto& [name, limbs] : needed_keys(plan)) {
+    keys += divide_up(limbs, plan.ckks.special.size()) * ckks::packed_size(plan.ckks, limbs, true);
+  }
+  const std::uint64_t block = 2 * plan.diagonals * top * plan.ckks.degree * sizeof(std::uint32_t);
+  return {
+      {"search_keys", keys},
+      {"gallery", divide_up(plan.capacity, Layout(plan).block_size) * block},
+      {"single_enrolment", plan.diagonals * polynomial},
+      {"probe", 2 * polynomial},
+      {"indicators", divide_up(plan.capacity, plan.grid) * 2 * ckks::packed_size(plan.ckks, 1)}};
+}
+
+Description describe(const Setup& setup) {
+  const Plan plan = plan_from_json(setup.params);
+  const double modulus_bits = plan.ckks.modulus_bits();
+  Description description{task_to_json(plan), sizes_of(plan)};
+  if (plan.pooling == Pooling::power) {
+    description.facts["alpha"] = plan.alpha;
+  }
+  description.facts.update(
+      {{"rows", plan.rows()},
+       {"columns", plan.columns()},
+       {"templates_per_block", Layout(plan).block_size},
+       {"degree", plan.ckks.degree},
+       {"levels", plan.ckks.chain.size() - 1},
+       {"modulus_bits", std::round(10 * modulus_bits) / 10},
+       {"security_bits", ring::standard_security_bits(plan.ckks.degree, modulus_bits)}});
+  description.notes.push_back(fmt::format(
+      "the band is {} to {}: a score inside it may be decided either way, or make the result "
+      "ambiguous",
+      tidy(plan.band.low), tidy(plan.band.high)));
+  return description;
+}
+
+}  // namespace fetool::grote

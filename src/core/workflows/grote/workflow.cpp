@@ -1,0 +1,103 @@
+#include "core/workflows/grote/workflow.hpp"
+
+#include "core/input/vector_reader.hpp"
+#include "core/workflows/grote/gallery.hpp"
+#include "core/workflows/grote/keys.hpp"
+#include "core/workflows/grote/settings.hpp"
+#include "core/workflows/grote/steps.hpp"
+#include "core/workflows/parties/device_steps.hpp"
+#include "core/workflows/parties/enrolment_ids.hpp"
+
+namespace fetool::grote {
+namespace {
+
+void create(SetupFolder& folder) {
+  const Scheme scheme(plan_from_json(folder.setup().params));
+  const NewKeys keys(scheme, 1);
+  const auto write_keys = [&](std::string_view role, ChunkWriter& out) {
+    if (role != "server") {
+      write_stored_key(out, role == "provider" ? keys.for_provider : keys.for_gate);
+    }
+  };
+  const auto create_tables = [&](std::string_view role, const store::Database& database) {
+    if (role == "server") {
+      Gallery::create(database, keys.name);
+    } else if (role == "provider") {
+      database.run_script(
+          "CREATE TABLE provider (next_slot INTEGER NOT NULL); INSERT INTO provider VALUES (0)");
+    }
+  };
+  create_parties(folder, {write_keys, create_tables});
+  folder.write("server/" + search_keys_file(keys.name), search_keys_kind, {{"key", keys.name}},
+               [&](FileWriter& out) { write_search_keys(out, scheme, keys.search); });
+}
+
+Json inspect_state(const FileReader& file) {
+  const auto path = folder_of(file.source().path().value()) / party_database_name;
+  if (party_of(file.header()) != "server" || !std::filesystem::exists(path)) {
+    return Json::object();
+  }
+  return Gallery::facts(store::Database(path, store::Database::IfMissing::fail));
+}
+
+std::vector<FileKind> kinds() {
+  constexpr std::string_view not_provider = "anyone but the provider, who could decrypt it";
+  return with_party_kinds(
+      {{"enrolment", FileKind::message, false, "anyone; only the provider can decrypt it"},
+       {"probe", FileKind::message, false, not_provider},
+       {"indicators", FileKind::message, false, "anyone; only the provider can open it"},
+       {"old-gallery", FileKind::message, false, "anyone; it is encrypted and padded"},
+       {"new-gallery", FileKind::message, false, "anyone; it is encrypted and padded"},
+       {"new-public-key", FileKind::message, false, "anyone"},
+       {"key-update", FileKind::message, false, "anyone"},
+       {search_keys_kind, FileKind::setup_key, false, "anyone; the server needs it"},
+       {store::gallery_block_kind, FileKind::issued_key, false, "the server"}});
+}
+
+std::vector<Step> steps() {
+  const OptionSpecs probing = OptionSpecs{id_option} + input::reading_options();
+  const OptionSpecs enrolling = OptionSpecs{ids_option} + probing;
+  return {{everyone, "enroll", user_data, nothing, OptionSpecs{replace_option} + enrolling,
+           enroll_here},
+          {everyone, "match", user_data, results, probing, match_here},
+          {everyone, "gallery rekey", nothing, nothing, {}, rekey_here},
+          {"provider", "enroll", user_data, "enrolment", enrolling, provider_enroll},
+          {"provider", "match", "indicators", results, {id_option}, provider_match},
+          {"provider", "gallery rekey", "old-gallery", "new-gallery", {}, provider_rekey},
+          {"provider", "gallery rekey", "key-update", nothing, {}, take_key_update},
+          {"gate", "encrypt", user_data, "probe", probing, gate_encrypt},
+          {"gate", "gallery rekey", "key-update", nothing, {}, take_key_update},
+          {"server", "enroll", "enrolment", nothing, {replace_option}, server_enroll},
+          {"server", "evaluate", "probe", "indicators", {id_option}, server_evaluate},
+          {"server", "gallery list", nothing, results, {}, list_gallery},
+          {"server", "gallery remove", operands, nothing, {}, remove_from_gallery},
+          {"server", "gallery check", nothing, results, {}, check_gallery},
+          {"server", "gallery rekey", nothing, "old-gallery", {}, server_start_rekey},
+          {"server", "gallery rekey", "new-gallery", "key-update", {}, server_finish_rekey}};
+}
+
+}  // namespace
+
+Workflow workflow() {
+  const auto listed = [](const char* length, const char* pooling) {
+    return Options{{"length", length}, {"threshold", "0.6"}, {"pooling", pooling}};
+  };
+  Workflow search{
+      .name = "grote",
+      .summary = "1:N face identification on a single server, which compares under encryption",
+      .example = "--length 128 --threshold 0.6",
+      .setup_options = setup_options(),
+      .plan = [](const Options& options) { return plan_to_json(chosen_plan(options)); },
+      .describe = describe,
+      .create = create,
+      .listed = {listed("128", "exact"), listed("512", "exact"), listed("128", "power")},
+      .roles = {{"provider"}, {"gate", Role::device_with_keys}, {"server"}},
+      .kinds = kinds(),
+      .steps = steps(),
+      .bench = bench,
+      .inspect_state = inspect_state};
+  add_device_steps(search);
+  return search;
+}
+
+}  // namespace fetool::grote
