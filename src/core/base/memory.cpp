@@ -1,5 +1,6 @@
 #include "core/base/memory.hpp"
 
+#include <malloc.h>
 #include <sodium.h>
 #include <sys/mman.h>
 
@@ -25,6 +26,14 @@ void* allocate_aligned(std::size_t size) {
     madvise(data, size, MADV_HUGEPAGE);  // Advice only: ordinary pages work too.
   }
   return data;
+}
+
+void keep_freed_memory() {
+#ifdef __GLIBC__
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 1 << 30);
+  mallopt(M_TOP_PAD, 64 << 20);  // Or a thread's heap is unmapped whenever it is empty.
+#endif
 }
 
 void release_aligned(void* data, std::size_t size) {

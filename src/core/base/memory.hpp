@@ -23,6 +23,10 @@ void wipe(void* data, std::size_t size);
 void* allocate_aligned(std::size_t size);
 void release_aligned(void* data, std::size_t size);
 
+// From now on freed memory is kept for reuse. For work that makes and drops large buffers all the
+// time, which would otherwise spend a quarter of its time on fresh pages.
+void keep_freed_memory();
+
 template <class T, bool Wiped>
 struct AlignedAllocator {
   using value_type = T;

@@ -98,6 +98,14 @@ struct Kernels {
   // is 16 of a0, then 16 of a1, for each pair in turn. The term in Y^k goes to out + k * stride.
   void (*tensor)(std::uint32_t* out, std::size_t stride, const std::uint32_t* a,
                  const std::uint32_t* b, std::size_t strips, std::size_t pairs, const Modulus&);
+  // out[j] = sum over i of a[i][j] * b[i][j], or of rows[i][j] * weights[i]. The factors may be
+  // any numbers below 2^30.
+  void (*sum_products)(std::uint32_t* out, const std::uint32_t* const* a,
+                       const std::uint32_t* const* b, std::size_t terms, std::size_t count,
+                       const Modulus&);
+  void (*sum_multiples)(std::uint32_t* out, const std::uint32_t* const* rows,
+                        const std::uint32_t* weights, std::size_t terms, std::size_t count,
+                        const Modulus&);
   std::uint32_t (*largest)(const std::uint32_t* values, std::size_t count);
 
   // Value 16r + k joins the bit stream of words k, 16 + k, 32 + k, ..., lowest bit first.

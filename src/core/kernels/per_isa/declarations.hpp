@@ -20,6 +20,8 @@ FETOOL_KERNEL(dot);
 FETOOL_KERNEL(combine_rows);
 FETOOL_KERNEL(add_signed_rows);
 FETOOL_KERNEL(tensor);
+FETOOL_KERNEL(sum_products);
+FETOOL_KERNEL(sum_multiples);
 FETOOL_KERNEL(largest);
 FETOOL_KERNEL(pack);
 FETOOL_KERNEL(unpack);

@@ -15,6 +15,8 @@ constinit const Kernels all_kernels{
     .combine_rows = combine_rows,
     .add_signed_rows = add_signed_rows,
     .tensor = tensor,
+    .sum_products = sum_products,
+    .sum_multiples = sum_multiples,
     .largest = largest,
     .pack = pack,
     .unpack = unpack,

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "core/math/ring/primes.hpp"
+#include "core/math/ring/sums.hpp"
 
 namespace fetool::ring {
 namespace {
@@ -56,13 +57,12 @@ std::uint32_t CentredLift::modulus_in(const PrimeRing& target) const {
 }
 
 void CentredLift::evaluate(Residues out, const PrimeRing& target) const {
-  std::vector<std::uint32_t> weights(primes_.size() + 1);
+  SumOfMultiples sum;
   for (std::size_t i = 0; i < primes_.size(); ++i) {
-    weights[i] = cofactor(primes_, i, target.prime());
+    sum.add(std::span(rows_).subspan(i * out.size()), cofactor(primes_, i, target.prime()));
   }
-  weights.back() = (target.prime() - modulus_in(target)) % target.prime();
-  kernels::active().combine_rows(out.data(), rows_.data(), out.size(), out.size(), weights.data(),
-                                 weights.size(), target.modulus());
+  sum.add(std::span(rows_).last(out.size()), target.prime() - modulus_in(target));
+  sum.write(out, target);
   target.forward(out);
 }
 

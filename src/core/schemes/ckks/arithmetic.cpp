@@ -7,6 +7,7 @@
 #include "core/base/parallel.hpp"
 #include "core/math/ring/centred_lift.hpp"
 #include "core/math/ring/primes.hpp"
+#include "core/math/ring/sums.hpp"
 
 namespace fetool::ckks {
 namespace {
@@ -27,6 +28,14 @@ void pad_parts(Ciphertext& ciphertext, std::size_t parts) {
   while (ciphertext.parts.size() < parts) {
     ciphertext.parts.emplace_back(ciphertext.parts[0].size(), 0);
   }
+}
+
+Ciphertext make_blank(const Context& context, std::size_t parts, std::size_t limbs, double scale) {
+  Ciphertext blank{std::vector<Polynomial>(parts), limbs, scale};
+  for (Polynomial& part : blank.parts) {
+    part.resize(limbs * context.degree());
+  }
+  return blank;
 }
 
 bool same_scale(double a, double b) {
@@ -74,31 +83,61 @@ void add_constant(const Context& context, Ciphertext& sum, double value) {
   }
 }
 
-void add_product(const Context& context, Ciphertext& sum, const CiphertextView& a,
-                 const CiphertextView& b) {
-  if (!same_scale(sum.scale, a.scale * b.scale)) {
-    throw std::logic_error("a product is added at another scale");
-  }
-  require_limbs(context, a.parts[0], sum.limbs);
-  require_limbs(context, b.parts[0], sum.limbs);
-  pad_parts(sum, 3);
+Ciphertext combine(const Context& context, std::span<const CiphertextView> terms,
+                   std::span<const double> weights, std::size_t limbs, double scale) {
   const ring::Ring& ring = context.ring();
-  Polynomial factor(ring.degree());
-  for (std::size_t i = 0; i < sum.limbs; ++i) {
-    for (std::size_t of_b = 0; of_b < 2; ++of_b) {
-      ring[i].scale(factor, ring.limb(b.parts[of_b], i), ring[i].modulus().two_to_32);
-      for (std::size_t of_a = 0; of_a < 2; ++of_a) {
-        const ring::Residues limb = ring.limb(sum.parts[of_a + of_b], i);
-        ring[i].multiply(limb, ring.limb(a.parts[of_a], i), factor, limb);
+  Ciphertext result = make_blank(context, 2, limbs, scale);
+  for (std::size_t i = 0; i < limbs; ++i) {
+    std::array<ring::SumOfMultiples, 2> sums;
+    for (std::size_t k = 0; k < terms.size(); ++k) {
+      require_limbs(context, terms[k].parts[0], limbs);
+      const auto weight = nearest_residue(ring[i], weights[k] * scale / terms[k].scale);
+      sums[0].add(ring.limb(terms[k].parts[0], i), weight.value);
+      sums[1].add(ring.limb(terms[k].parts[1], i), weight.value);
+    }
+    sums[0].write(ring.limb(result.parts[0], i), ring[i]);
+    sums[1].write(ring.limb(result.parts[1], i), ring[i]);
+  }
+  return result;
+}
+
+Ciphertext inner_product(const Context& context, std::span<const CiphertextView> a,
+                         std::span<const CiphertextView> b, std::size_t limbs) {
+  Ciphertext result = make_blank(context, 3, limbs, a[0].scale * b[0].scale);
+  for (std::size_t k = 0; k < a.size(); ++k) {
+    if (!same_scale(result.scale, a[k].scale * b[k].scale)) {
+      throw std::logic_error("products are added at different scales");
+    }
+    require_limbs(context, a[k].parts[0], limbs);
+    require_limbs(context, b[k].parts[0], limbs);
+  }
+  // Few enough terms at a time that each factor is still in the cache for its second use, and that
+  // the processor can follow every stream.
+  constexpr std::size_t terms_at_once = 2;
+  const ring::Ring& ring = context.ring();
+  const Polynomial ones(ring.degree(), 1);
+  for (std::size_t i = 0; i < limbs; ++i) {
+    for (std::size_t first = 0; first < a.size(); first += terms_at_once) {
+      std::array<ring::SumOfProducts, 3> sums;
+      for (std::size_t k = first; k < std::min(a.size(), first + terms_at_once); ++k) {
+        for (const auto& [of_a, of_b] : {std::pair{0, 0}, {0, 1}, {1, 0}, {1, 1}}) {
+          sums[of_a + of_b].add(ring.limb(a[k].parts[of_a], i), ring.limb(b[k].parts[of_b], i));
+        }
+      }
+      for (const std::size_t part : {1, 0, 2}) {
+        if (first > 0) {
+          sums[part].add(ring.limb(result.parts[part], i), ones);
+        }
+        sums[part].write(ring.limb(result.parts[part], i), ring[i]);
       }
     }
   }
+  return result;
 }
 
 Ciphertext multiply(const Context& context, const Ciphertext& a, const Ciphertext& b) {
-  Ciphertext product = make_zero(context, std::min(a.limbs, b.limbs), a.scale * b.scale);
-  add_product(context, product, view_of(a), view_of(b));
-  return product;
+  return inner_product(context, std::array{view_of(a)}, std::array{view_of(b)},
+                       std::min(a.limbs, b.limbs));
 }
 
 Ciphertext multiply_plain(const Context& context, const CiphertextView& ciphertext,
@@ -106,9 +145,7 @@ Ciphertext multiply_plain(const Context& context, const CiphertextView& cipherte
   require_limbs(context, ciphertext.parts[0], limbs);
   const ring::Ring& ring = context.ring();
   Polynomial plain = context.encode(slots, scale / ciphertext.scale, limbs);
-  Ciphertext product{{}, limbs, scale};
-  product.parts.emplace_back(plain.size());
-  product.parts.emplace_back(plain.size());
+  Ciphertext product = make_blank(context, 2, limbs, scale);
   for (std::size_t i = 0; i < limbs; ++i) {
     ring[i].prepare(ring.limb(plain, i));
     for (std::size_t part = 0; part < 2; ++part) {

@@ -23,9 +23,13 @@ Ciphertext make_zero(const Context& context, std::size_t limbs, double scale);
 void add_multiple(const Context& context, Ciphertext& sum, const Ciphertext& term, double weight);
 void add_constant(const Context& context, Ciphertext& sum, double value);
 
-// sum += a * b, which gives the sum a third part. Its scale must be the product of theirs.
-void add_product(const Context& context, Ciphertext& sum, const CiphertextView& a,
-                 const CiphertextView& b);
+// The sum of weights[k] * terms[k], at a far larger scale than theirs.
+Ciphertext combine(const Context& context, std::span<const CiphertextView> terms,
+                   std::span<const double> weights, std::size_t limbs, double scale);
+
+// The sum of a[k] * b[k], in three parts. All the products must have one scale.
+Ciphertext inner_product(const Context& context, std::span<const CiphertextView> a,
+                         std::span<const CiphertextView> b, std::size_t limbs);
 Ciphertext multiply(const Context& context, const Ciphertext& a, const Ciphertext& b);
 
 // The product with plain slots, encoded at whatever scale gives the result this one.

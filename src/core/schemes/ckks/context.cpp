@@ -10,7 +10,7 @@ namespace {
 
 constexpr std::size_t largest_listed_degree = 32768;
 // With fewer special primes than this share of the chain, keys grow too large to be of use.
-constexpr std::size_t most_digits = 5;
+constexpr std::size_t most_digits = 4;
 
 std::vector<std::uint32_t> primes_below(unsigned bits, std::size_t count, std::size_t degree) {
   const auto step = static_cast<std::uint32_t>(2 * degree);
@@ -59,7 +59,9 @@ std::optional<Parameters> secure_parameters(std::size_t chain_primes) {
 Context::Context(Parameters parameters)
     : parameters_(std::move(parameters)),
       ring_(parameters_.degree, all_primes(parameters_)),
-      encoder_(parameters_.degree) {}
+      encoder_(parameters_.degree) {
+  keep_freed_memory();
+}
 
 double Context::divisor(std::size_t from, std::size_t to) const {
   double product = 1;

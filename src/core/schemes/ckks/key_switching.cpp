@@ -7,6 +7,7 @@
 #include "core/math/ring/automorphism.hpp"
 #include "core/math/ring/centred_lift.hpp"
 #include "core/math/ring/primes.hpp"
+#include "core/math/ring/sums.hpp"
 #include "core/schemes/ckks/arithmetic.hpp"
 
 namespace fetool::ckks {
@@ -16,6 +17,21 @@ void add_limbs(const ring::Ring& ring, Polynomial& sum, const Polynomial& term) 
   for (std::size_t i = 0; i < sum.size() / ring.degree(); ++i) {
     ring[i].add(ring.limb(sum, i), ring.limb(sum, i), ring.limb(term, i));
   }
+}
+
+// Limb `index` of both parts, of which `limbs` are of the chain. The key may have more of those.
+void multiply_by_key(const ring::Ring& ring, const ring::PrimeRing& prime,
+                     const std::vector<ring::ConstResidues>& digits, const SwitchingKey& key,
+                     std::size_t index, std::size_t limbs, std::vector<Polynomial>& parts) {
+  const std::size_t in_key = index < limbs ? index : index + key[0].limbs - limbs;
+  ring::SumOfProducts body;
+  ring::SumOfProducts mask;
+  for (std::size_t digit = 0; digit < digits.size(); ++digit) {
+    body.add(digits[digit], ring.limb(key[digit].body, in_key));
+    mask.add(digits[digit], ring.limb(key[digit].mask, in_key));
+  }
+  body.write(ring.limb(parts[0], index), prime);
+  mask.write(ring.limb(parts[1], index), prime);
 }
 
 }  // namespace
@@ -60,60 +76,51 @@ SwitchingKey make_switching_key(const Context& context, const SecretKey& key, st
   return digits;
 }
 
-Evaluator::Digits Evaluator::cut_into_digits(const Polynomial& polynomial) const {
+// Limb by limb, so that the digits are made, used for every key and dropped inside the cache.
+std::vector<Evaluator::Parts> Evaluator::switch_keys(const Polynomial& polynomial,
+                                                     const std::vector<std::size_t>& names) const {
   const ring::Ring& ring = context_.ring();
   const std::size_t limbs = polynomial.size() / ring.degree();
   const std::size_t width = context_.special_limbs();
-  Digits digits(divide_up(limbs, width));
+  std::vector<std::optional<ring::CentredLift>> digits(divide_up(limbs, width));
   parallel_for(digits.size(), [&](std::size_t digit, std::size_t /*worker*/) {
-    const std::size_t first = digit * width;
-    const std::size_t count = std::min(width, limbs - first);
-    const ring::CentredLift lift(
-        ring, first, std::span(polynomial).subspan(first * ring.degree(), count * ring.degree()));
-    digits[digit].resize((limbs + width) * ring.degree());
-    for (std::size_t i = 0; i < limbs + width; ++i) {
-      const ring::PrimeRing& prime = ring[context_.prime_of(i, limbs)];
-      const ring::Residues limb = ring.limb(digits[digit], i);
-      if (i >= first && i < first + count) {
-        std::ranges::copy(ring.limb(polynomial, i), limb.begin());
-      } else {
-        lift.evaluate(limb, prime);
-      }
-      prime.prepare(limb);
-    }
+    const auto rest = std::span(polynomial).subspan(digit * width * ring.degree());
+    digits[digit].emplace(ring, digit * width,
+                          rest.first(std::min(rest.size(), width * ring.degree())));
   });
-  return digits;
-}
-
-std::vector<Polynomial> Evaluator::switch_key(const Digits& digits, std::size_t name) const {
-  const ring::Ring& ring = context_.ring();
-  const SwitchingKey& key = keys_.at(name);
-  const std::size_t all_limbs = digits[0].size() / ring.degree();
-  const std::size_t limbs = all_limbs - context_.special_limbs();
-  if (limbs > key[0].limbs) {
-    throw std::logic_error("a switching key has too few limbs");
+  std::vector<Parts> switched(names.size(), Parts(2));
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    if (limbs > keys_.at(names[k])[0].limbs) {
+      throw std::logic_error("a switching key has too few limbs");
+    }
+    switched[k][0].resize((limbs + width) * ring.degree());
+    switched[k][1].resize((limbs + width) * ring.degree());
   }
-  std::vector<Polynomial> parts(2);
-  parallel_for(parts.size(), [&](std::size_t part, std::size_t /*worker*/) {
-    parts[part].resize(digits[0].size());
-    for (std::size_t i = 0; i < all_limbs; ++i) {
-      const ring::Residues sum = ring.limb(parts[part], i);
-      const std::size_t in_key = i < limbs ? i : i + key[0].limbs - limbs;
-      for (std::size_t digit = 0; digit < digits.size(); ++digit) {
-        const Polynomial& factor = part == 0 ? key[digit].body : key[digit].mask;
-        ring[context_.prime_of(i, limbs)].multiply(sum, ring.limb(factor, in_key),
-                                                   ring.limb(digits[digit], i),
-                                                   digit == 0 ? ring::Residues{} : sum);
+  parallel_for(limbs + width, [&](std::size_t i, std::size_t /*worker*/) {
+    const ring::PrimeRing& prime = ring[context_.prime_of(i, limbs)];
+    Polynomial scratch(digits.size() * ring.degree());
+    std::vector<ring::ConstResidues> factors;
+    for (std::size_t digit = 0; digit < digits.size(); ++digit) {
+      if (i < limbs && i / width == digit) {
+        factors.push_back(ring.limb(polynomial, i));
+      } else {
+        digits[digit]->evaluate(ring.limb(scratch, digit), prime);
+        factors.emplace_back(ring.limb(scratch, digit));
       }
     }
-    divide_by_tail(context_, parts[part], limbs, context_.top());
+    for (std::size_t k = 0; k < names.size(); ++k) {
+      multiply_by_key(ring, prime, factors, keys_.at(names[k]), i, limbs, switched[k]);
+    }
   });
-  return parts;
+  parallel_for(2 * names.size(), [&](std::size_t part, std::size_t /*worker*/) {
+    divide_by_tail(context_, switched[part / 2][part % 2], limbs, context_.top());
+  });
+  return switched;
 }
 
 void Evaluator::relinearise(Ciphertext& ciphertext) const {
   if (ciphertext.parts.size() == 3) {
-    const auto switched = switch_key(cut_into_digits(ciphertext.parts[2]), relinearisation);
+    const Parts switched = std::move(switch_keys(ciphertext.parts[2], {relinearisation})[0]);
     ciphertext.parts.pop_back();
     add_limbs(context_.ring(), ciphertext.parts[0], switched[0]);
     add_limbs(context_.ring(), ciphertext.parts[1], switched[1]);
@@ -126,35 +133,37 @@ Ciphertext Evaluator::reduce(Ciphertext ciphertext, std::size_t primes) const {
   return ciphertext;
 }
 
-Ciphertext Evaluator::substitute(const Ciphertext& ciphertext, const Digits& digits,
-                                 std::size_t power) const {
+std::vector<Ciphertext> Evaluator::substitute(const Ciphertext& ciphertext,
+                                              const std::vector<std::size_t>& powers) const {
   if (ciphertext.parts.size() != 2) {
     throw std::logic_error("a product is rotated before it is relinearised");
   }
-  std::vector<Polynomial> switched = switch_key(digits, power);
-  add_limbs(context_.ring(), switched[0], ciphertext.parts[0]);
-  const ring::Automorphism automorphism(context_.degree(), power);
-  Ciphertext result{{}, ciphertext.limbs, ciphertext.scale};
-  for (const Polynomial& part : switched) {
-    automorphism.apply(result.parts.emplace_back(part.size()), part);
-  }
-  return result;
+  std::vector<Parts> switched = switch_keys(ciphertext.parts[1], powers);
+  std::vector<Ciphertext> results(powers.size(), {Parts(2), ciphertext.limbs, ciphertext.scale});
+  parallel_for(2 * powers.size(), [&](std::size_t index, std::size_t /*worker*/) {
+    Polynomial part = std::move(switched[index / 2][index % 2]);
+    if (index % 2 == 0) {
+      add_limbs(context_.ring(), part, ciphertext.parts[0]);
+    }
+    Polynomial& moved = results[index / 2].parts[index % 2];
+    moved.resize(part.size());
+    ring::Automorphism(context_.degree(), powers[index / 2]).apply(moved, part);
+  });
+  return results;
 }
 
 Ciphertext Evaluator::rotate(const Ciphertext& ciphertext, std::size_t steps) const {
-  return substitute(ciphertext, cut_into_digits(ciphertext.parts[1]),
-                    rotation(context_.parameters(), steps));
+  return std::move(substitute(ciphertext, {rotation(context_.parameters(), steps)})[0]);
 }
 
 std::vector<Ciphertext> Evaluator::rotations(const Ciphertext& ciphertext,
                                              std::size_t count) const {
-  const Digits digits = count > 1 ? cut_into_digits(ciphertext.parts[1]) : Digits{};
-  std::vector<Ciphertext> rotated(count);
-  parallel_for(count, [&](std::size_t steps, std::size_t /*worker*/) {
-    rotated[steps] = steps == 0
-                         ? ciphertext
-                         : substitute(ciphertext, digits, rotation(context_.parameters(), steps));
-  });
+  std::vector<std::size_t> powers;
+  for (std::size_t steps = 1; steps < count; ++steps) {
+    powers.push_back(rotation(context_.parameters(), steps));
+  }
+  auto rotated = powers.empty() ? std::vector<Ciphertext>() : substitute(ciphertext, powers);
+  rotated.insert(rotated.begin(), ciphertext);
   return rotated;
 }
 
@@ -165,9 +174,8 @@ void Evaluator::sum_slots(Ciphertext& ciphertext, std::size_t stride, std::size_
 }
 
 void Evaluator::keep_real_part(Ciphertext& ciphertext) const {
-  const Ciphertext conjugate = substitute(ciphertext, cut_into_digits(ciphertext.parts[1]),
-                                          conjugation(context_.parameters()));
-  add_multiple(context_, ciphertext, conjugate, 1);
+  add_multiple(context_, ciphertext,
+               substitute(ciphertext, {conjugation(context_.parameters())})[0], 1);
   ciphertext.scale *= 2;
 }
 

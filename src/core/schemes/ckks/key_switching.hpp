@@ -43,13 +43,13 @@ class Evaluator {
   void keep_real_part(Ciphertext& ciphertext) const;
 
  private:
-  using Digits = std::vector<Polynomial>;
+  using Parts = std::vector<Polynomial>;
 
-  Digits cut_into_digits(const Polynomial& polynomial) const;
-  // The two parts that decrypt to the digits' polynomial times what the key encrypts.
-  std::vector<Polynomial> switch_key(const Digits& digits, std::size_t name) const;
-  Ciphertext substitute(const Ciphertext& ciphertext, const Digits& digits,
-                        std::size_t power) const;
+  // For each key, the two parts that decrypt to the polynomial times what that key encrypts.
+  std::vector<Parts> switch_keys(const Polynomial& polynomial,
+                                 const std::vector<std::size_t>& names) const;
+  std::vector<Ciphertext> substitute(const Ciphertext& ciphertext,
+                                     const std::vector<std::size_t>& powers) const;
 
   const Context& context_;
   const SwitchingKeys& keys_;

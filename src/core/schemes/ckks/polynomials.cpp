@@ -26,11 +26,12 @@ class SeriesEvaluation {
   Ciphertext sum(std::vector<double> series, std::size_t limbs, double scale) {
     const std::size_t degree = series.size() - 1;
     if (degree <= 1 || (degree < baby_steps_ && top_ - levels_for_power(degree) >= limbs)) {
-      Ciphertext result = make_zero(context_, limbs, scale);
-      add_constant(context_, result, series[0]);
+      std::vector<CiphertextView> terms;
       for (std::size_t k = 1; k <= degree; ++k) {
-        add_multiple(context_, result, chebyshev(k), series[k]);
+        terms.push_back(view_of(chebyshev(k)));
       }
+      Ciphertext result = combine(context_, terms, std::span(series).subspan(1), limbs, scale);
+      add_constant(context_, result, series[0]);
       return result;
     }
     // Divides by T_g, using T_(g + k) = 2 T_g T_k - T_(g - k).
@@ -44,8 +45,8 @@ class SeriesEvaluation {
     const Ciphertext& giant = chebyshev(g);
     const double quotient_scale = scale / giant.scale * context_.divisor(limbs + 1, limbs);
     const Ciphertext factor = evaluator_.reduce(sum(quotient, limbs + 1, quotient_scale));
-    Ciphertext result = sum(series, limbs, scale);
-    add_product(context_, result, view_of(factor), view_of(giant));
+    Ciphertext result = multiply(context_, factor, giant);
+    add_multiple(context_, result, sum(series, limbs, scale), 1);
     return result;
   }
 

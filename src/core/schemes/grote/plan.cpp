@@ -17,6 +17,10 @@ constexpr std::size_t least_grid = 256;
 constexpr std::size_t most_grid = 65536;
 constexpr int widest_exact_band = 30;  // Thousandths.
 
+// Five times the worst that the tests see. The larger ring is the noisier.
+constexpr double exact_score_error = 0.002;
+constexpr double power_score_error = 0.004;
+
 constexpr std::size_t most_alpha = 128;
 // Below this the root of a power drowns in the noise of one rescaling.
 constexpr double least_power = 0x1p-19;
@@ -28,10 +32,6 @@ constexpr double noise_allowance = 1.5;
 constexpr double signal_bits = 19.5;
 // Unrelated templates score up to about here, so a band that reaches lower decides nothing.
 constexpr double least_power_band = 0.1;
-
-double in_thousandths(double (*rounding)(double), double value) {
-  return rounding(value * 1000) / 1000;
-}
 
 std::size_t grid_for(std::size_t capacity, std::size_t least) {
   return std::clamp(std::bit_ceil(capacity), least, most_grid);
@@ -63,24 +63,10 @@ Plan derive_exact(Plan plan) {
                   plan.threshold < 0 ? -1 : 1);
 }
 
-// A whole grid of scores at the band's low end must sum to less than the comparison can see. With
-// the shift (1 - low) / 2, a score of -1 weighs just as much as one at `low`.
-Band power_band(Plan plan) {
-  const auto root = [&](double value) {
-    return std::pow(value, 1 / static_cast<double>(plan.alpha));
-  };
-  const double ratio = 1 / root(comparison_gap * noise_allowance * static_cast<double>(plan.grid));
-  const double low = (ratio * (2 * plan.threshold + 1) - 1) / (1 + ratio);
-  plan.band.low = in_thousandths(std::floor, low - 2 * plan.score_error());
-  const double shift = plan.power().shift;
-  const double high = (plan.threshold + shift) * root(comparison_gap * noise_allowance) - shift;
-  return {plan.band.low, in_thousandths(std::ceil, high + plan.score_error())};
-}
-
 Plan derive_power(Plan plan) {
   plan.grid = grid_for(plan.capacity, least_grid);
   for (plan.alpha = most_alpha; plan.alpha >= 4; plan.alpha -= 2) {
-    plan.band = power_band(plan);
+    plan.band = power_band(plan.threshold, plan.alpha, plan.grid);
     if (plan.band.low < least_power_band || plan.band.high >= 1) {
       break;
     }
@@ -122,12 +108,25 @@ std::size_t Plan::columns() const {
 }
 
 double Plan::score_error() const {
-  return pooling == Pooling::exact ? 0.002 : 0.004;
+  return pooling == Pooling::exact ? exact_score_error : power_score_error;
 }
 
-Power Plan::power() const {
+// With this shift, a score of -1 weighs just as much as one at the band's low end.
+Power power_for(std::size_t alpha, const Band& band) {
   const double shift = (1 - band.low) / 2;
-  return {alpha, shift, 1 / (1 + shift + score_error())};
+  return {alpha, shift, 1 / (1 + shift + power_score_error)};
+}
+
+// A whole grid of scores at the low end must sum to less than the comparison can see.
+Band power_band(double threshold, std::size_t alpha, std::size_t grid) {
+  const auto root = [&](double value) { return std::pow(value, 1 / static_cast<double>(alpha)); };
+  const double ratio = 1 / root(comparison_gap * noise_allowance * static_cast<double>(grid));
+  const double low = (ratio * (2 * threshold + 1) - 1) / (1 + ratio);
+  Band band{std::floor(1000 * (low - 2 * power_score_error)) / 1000};
+  const double shift = power_for(alpha, band).shift;
+  const double high = (threshold + shift) * root(comparison_gap * noise_allowance) - shift;
+  band.high = std::ceil(1000 * (high + power_score_error)) / 1000;
+  return band;
 }
 
 Plan derive_plan(const Task& task) {

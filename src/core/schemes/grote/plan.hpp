@@ -37,6 +37,10 @@ struct Power {
   double operator()(double score) const;
 };
 
+// The band of power pooling over this many positions, and the power that goes with a band.
+Band power_band(double threshold, std::size_t alpha, std::size_t grid);
+Power power_for(std::size_t alpha, const Band& band);
+
 // What `setup` derives from a task. It is stored, and all else follows from it.
 struct Plan : Task {
   ckks::Parameters ckks;
@@ -49,7 +53,7 @@ struct Plan : Task {
   std::size_t rows() const { return grid / columns(); }
   // The most that encryption moves a score.
   double score_error() const;
-  Power power() const;
+  Power power() const { return power_for(alpha, band); }
 };
 
 // Bad input, with the reason, if the threshold cannot be resolved.

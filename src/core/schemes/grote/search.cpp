@@ -56,13 +56,14 @@ Searcher::Probe Searcher::prepare(const ckks::Ciphertext& probe) const {
 }
 
 ckks::Ciphertext Searcher::score(const Probe& probe, const Block& block) const {
-  const ckks::Context& context = scheme_.context;
-  ckks::Ciphertext sum = ckks::make_zero(context, context.top(), input_scale * input_scale);
-  for (std::size_t diagonal = 0; diagonal < probe.size(); ++diagonal) {
-    ckks::add_product(context, sum, diagonal_of(scheme_, block.words, diagonal),
-                      ckks::view_of(probe[diagonal]));
+  std::vector<ckks::CiphertextView> diagonals;
+  std::vector<ckks::CiphertextView> rotations;
+  for (std::size_t k = 0; k < probe.size(); ++k) {
+    diagonals.push_back(diagonal_of(scheme_, block.words, k));
+    rotations.push_back(ckks::view_of(probe[k]));
   }
-  sum = evaluator_.reduce(std::move(sum));
+  ckks::Ciphertext sum = evaluator_.reduce(
+      ckks::inner_product(scheme_.context, diagonals, rotations, scheme_.context.top()));
   evaluator_.sum_slots(sum, scheme_.layout.stride, scheme_.layout.slots);
   return sum;
 }

@@ -171,8 +171,8 @@ TEST(CkksParameters, StayWithinTheStandardsTable) {
   EXPECT_EQ(secure_parameters(12)->degree, 16384);
   EXPECT_LE(secure_parameters(12)->modulus_bits(), 438);
   EXPECT_EQ(secure_parameters(13)->degree, 32768);
-  EXPECT_LE(secure_parameters(25)->modulus_bits(), 881);
-  EXPECT_FALSE(secure_parameters(26));
+  EXPECT_LE(secure_parameters(24)->modulus_bits(), 881);
+  EXPECT_FALSE(secure_parameters(25));
 }
 
 }  // namespace
