@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "cli/calibrate_pooling.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
 #include "core/base/output_file.hpp"
@@ -198,7 +199,9 @@ int run_calibrate(const Request& request, Console& console) {
     refuse_plot_over_input(*path, request);
     picture.emplace(*path, OutputPolicy{.replace = true, .durable = false});
   }
+  const bool power = request.options.choice(pooling_option.name, {"exact", "power"}) == "power";
   const Report report = calibration::calibrate(request.operands, request.options);
+  const auto pooled = power ? pooled_rates_of(report) : std::vector<grote::PooledRate>();
   if (picture) {
     picture->write(bytes_of(calibration::plot(report)));
     picture->commit();
@@ -206,7 +209,13 @@ int run_calibrate(const Request& request, Console& console) {
   if (report.target && !report.interval.strict) {
     console.warn("the data is too small to say how much stricter the threshold may need to be");
   }
-  print(request.json ? json_line(json_report(report)) + '\n' : text_report(report));
+  Json object = json_report(report);
+  std::string text = text_report(report);
+  if (!pooled.empty()) {
+    object["pooled"] = pooling_json(pooled);
+    text += pooling_text(pooled);
+  }
+  print(request.json ? json_line(object) + '\n' : text);
   return success;
 }
 
@@ -223,7 +232,8 @@ Verb calibrate_verb() {
       .options =
           [] {
             return OptionSpecs{
-                       {"plot", "FILE", "draw the DET curve and the scores' histograms, as SVG"}} +
+                       {"plot", "FILE", "draw the DET curve and the scores' histograms, as SVG"},
+                       pooling_option} +
                    calibration::calibration_options();
           },
       .run = run_calibrate};

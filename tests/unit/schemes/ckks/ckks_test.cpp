@@ -4,6 +4,7 @@
 
 #include "core/math/ring/automorphism.hpp"
 #include "core/math/ring/centred_lift.hpp"
+#include "core/math/ring/sums.hpp"
 #include "core/schemes/ckks/arithmetic.hpp"
 #include "core/schemes/ckks/polynomials.hpp"
 #include "core/schemes/ckks/step.hpp"
@@ -86,6 +87,24 @@ TEST_F(Ckks, AutomorphismsAndLiftsAgreeWithIntegers) {
     lift.evaluate(ring.limb(after, i), ring[i]);
   }
   EXPECT_EQ(after, before);
+}
+
+TEST_F(Ckks, LongSumsOfTheLargestFactorsDoNotOverflow) {
+  const ring::PrimeRing& prime = context.ring()[context.top()];
+  const Polynomial row(32, prime.prime() - 1);
+  test::for_each_isa([&] {
+    ring::SumOfProducts products;
+    ring::SumOfMultiples multiples;
+    Polynomial sum(32);
+    for (std::uint32_t terms = 1; terms < 40; ++terms) {
+      products.add(row, row);
+      products.write(sum, prime);
+      ASSERT_EQ(sum, Polynomial(32, terms));
+      multiples.add(row, prime.prime() - 2);
+      multiples.write(sum, prime);
+      ASSERT_EQ(sum, Polynomial(32, 2 * terms));
+    }
+  });
 }
 
 TEST_F(Ckks, FreshNoiseHasTheWidthThatSecurityAssumes) {

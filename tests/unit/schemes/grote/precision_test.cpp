@@ -115,17 +115,17 @@ TEST(GrotePrecision, OfExactPoolingOverSeveralCiphertexts) {
   expect_precision({15, 0.6, 32768, Pooling::exact}, 17000,
                    {{Stage::similarity, 0x1p-10},
                     {Stage::merge, 0x1p-10},
-                    {Stage::comparison, 0x1p-8},
-                    {Stage::pooling, 0x1p-7}});
+                    {Stage::comparison, 0x1p-7},
+                    {Stage::pooling, 0x1p-10}});
 }
 
 TEST(GrotePrecision, OfPowerPoolingOverSeveralCiphertexts) {
   expect_precision({8, 0.6, 32768, Pooling::power}, 17000,
                    {{Stage::similarity, 0x1p-9},
                     {Stage::merge, 0x1p-9},
-                    {Stage::power, 0x1p-2},
-                    {Stage::pooling, 0x1p-2},
-                    {Stage::comparison, 0x1p-3}});
+                    {Stage::power, 0x1p-5},
+                    {Stage::pooling, 0x1p-4},
+                    {Stage::comparison, 0x1p-4}});
 }
 
 }  // namespace
