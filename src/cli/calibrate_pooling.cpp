@@ -41,8 +41,11 @@ std::string pooling_table(const std::vector<grote::PooledRate>& rates, std::stri
 
 template <double grote::PooledRate::* Misses>
 std::string added_misses(const grote::PooledRate& rate, const grote::PooledRate& exact) {
-  return rate.alpha == 0 ? fmt::format("{:.2f}%", 100 * (rate.*Misses))
-                         : fmt::format("{:+.2f}%", 100 * (rate.*Misses - exact.*Misses));
+  if (rate.alpha == 0) {
+    return fmt::format("{:.2f}%", 100 * (rate.*Misses));
+  }
+  // Adding zero drops the sign of a difference that rounds to nothing.
+  return fmt::format("{:+.2f}%", std::round(1e4 * (rate.*Misses - exact.*Misses)) / 100 + 0.0);
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ enrolment() {
   local size
   size=$(gallery_bytes)
   enrol 1
-  refused 3 "already enrolled" enrol 2 1
+  refused 3 "enrolled already" enrol 2 1
   faces 3 | fetool enroll -k site --id p1 --replace
   assert_equal "$(found 0 1 2 3)" "p0 - - p1"
   assert_equal "$(gallery_bytes)" "$size"

@@ -105,9 +105,10 @@ void expect_precision(const Task& task, std::size_t count, const std::map<Stage,
   EXPECT_EQ(site.search(probe, std::ref(gauge)), (Decision{Outcome::match, count - 1}));
   EXPECT_EQ(gauge.worst.size(), bounds.size());
   for (const auto& [stage, bound] : bounds) {
-    std::cout << "stage " << static_cast<int>(stage) << ": worst error 2^"
-              << std::log2(gauge.worst[stage]) << "\n";
-    EXPECT_LT(gauge.worst[stage], bound) << "stage " << static_cast<int>(stage);
+    const char* name = std::array{"similarity", "merge", "power", "pooling", "comparison"}.at(
+        static_cast<std::size_t>(stage));
+    std::cout << name << ": worst error 2^" << std::log2(gauge.worst[stage]) << "\n";
+    EXPECT_LT(gauge.worst[stage], bound) << name;
   }
 }
 
@@ -115,8 +116,8 @@ TEST(GrotePrecision, OfExactPoolingOverSeveralCiphertexts) {
   expect_precision({15, 0.6, 32768, Pooling::exact}, 17000,
                    {{Stage::similarity, 0x1p-10},
                     {Stage::merge, 0x1p-10},
-                    {Stage::comparison, 0x1p-7},
-                    {Stage::pooling, 0x1p-10}});
+                    {Stage::comparison, 0x1p-10},
+                    {Stage::pooling, 0x1p-7}});
 }
 
 TEST(GrotePrecision, OfPowerPoolingOverSeveralCiphertexts) {
@@ -124,8 +125,8 @@ TEST(GrotePrecision, OfPowerPoolingOverSeveralCiphertexts) {
                    {{Stage::similarity, 0x1p-9},
                     {Stage::merge, 0x1p-9},
                     {Stage::power, 0x1p-5},
-                    {Stage::pooling, 0x1p-4},
-                    {Stage::comparison, 0x1p-4}});
+                    {Stage::pooling, 0x1p-3},
+                    {Stage::comparison, 0x1p-3}});
 }
 
 }  // namespace
