@@ -13,7 +13,7 @@
 namespace fetool::grote {
 namespace {
 
-// Random unit vectors. The last is the probe; any other that would be in the band is negated.
+// Random unit vectors. The last is the probe, and the others are turned to lie below the band.
 std::vector<double> random_gallery(const Plan& plan) {
   const random::Gaussian gaussian(1e6);
   const Seed seed = random::fresh_seed();
@@ -26,7 +26,9 @@ std::vector<double> random_gallery(const Plan& plan) {
     const auto unit = embedding::normalised(std::vector<double>(draws.begin(), draws.end()));
     const double score = std::inner_product(unit.begin(), unit.end(), probe.begin(), 0.0);
     for (std::size_t i = 0; i < plan.length; ++i) {
-      all[row * plan.length + i] = score > std::max(0.0, plan.band.low) ? -unit[i] : unit[i];
+      const double turned = plan.band.low < 0 ? -probe[i] : -unit[i];
+      all[row * plan.length + i] =
+          row + 1 < plan.capacity && score > plan.band.low ? turned : unit[i];
     }
   }
   return all;
@@ -98,10 +100,7 @@ void bench_pooling(const Plan& plan, Bench& bench) {
     blocks.push_back({block, std::vector<bool>(count, true)});
   }
 
-  // Below a threshold of 0 or so, the other templates match too.
-  const Decision expected = plan.band.low >= 0 || plan.capacity == 1
-                                ? Decision{Outcome::match, plan.capacity - 1}
-                                : Decision{Outcome::ambiguous};
+  const Decision expected{Outcome::match, plan.capacity - 1};
   Stopwatch watch;
   const auto whole_search = [&] {
     const ckks::Ciphertext probe = encrypt_probe(

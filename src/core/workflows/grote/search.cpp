@@ -15,6 +15,9 @@
 namespace fetool::grote {
 namespace {
 
+// Each takes up to half a gigabyte while it is searched for.
+constexpr std::size_t most_probes_at_once = 8;
+
 // Who is where in a search, which lays the roster's blocks end to end.
 struct Seating {
   std::vector<std::uint64_t> positions;  // Rising.
@@ -58,7 +61,8 @@ class ServerSearch {
            const std::function<void(std::size_t, const Indicators&)>& take) const {
     Progress progress("searching", count);
     for (std::size_t first = 0; first < count;) {
-      std::vector<Searcher::Probe> probes(count - first < thread_count() ? 1 : thread_count());
+      const bool side_by_side = thread_count() <= std::min(count - first, most_probes_at_once);
+      std::vector<Searcher::Probe> probes(side_by_side ? thread_count() : 1);
       parallel_for(probes.size(), [&](std::size_t index, std::size_t /*worker*/) {
         probes[index] = searcher_.prepare(probe_at(first + index));
       });
