@@ -34,8 +34,10 @@ std::string pooling_table(const std::vector<grote::PooledRate>& rates, std::stri
     if (rows.size() == 2) {
       rows[0].push_back(rate.alpha == 0 ? "exact" : fmt::format("alpha {}", rate.alpha));
     }
-    rows.back().push_back(cell(rate, *exact));
+    rows.back().push_back(cell(rate, *exact) +
+                          (rate.as_set_up ? fmt::format(" (alpha {})", rate.alpha) : ""));
   }
+  rows[0].emplace_back("as setup chooses");
   return fmt::format("\n{}:\n{}", title, format_table(rows));
 }
 
@@ -77,6 +79,7 @@ Json pooling_json(const std::vector<grote::PooledRate>& rates) {
   for (const grote::PooledRate& rate : rates) {
     list.push_back({{"pooling", rate.alpha == 0 ? "exact" : "power"},
                     {"alpha", rate.alpha == 0 ? Json() : Json(rate.alpha)},
+                    {"as_set_up", rate.as_set_up},
                     {"group_size", rate.group_size},
                     {"threshold", std::round(1e4 * rate.threshold) / 1e4},
                     {"pool_fnmr", rate.pool_misses},

@@ -31,6 +31,7 @@ enrolment() {
 
 @test "a probe gets one id, no-match or ambiguous" {
   run -1 apart 0
+  run -1 apart 0
   assert_output $'0\tno-match\t'
   enrol 0 1 2
   faces 2 | fetool enroll -k site --id twin
@@ -89,6 +90,22 @@ enrolment() {
   fetool device revoke -k site gate
   refused 5 "revoked" fetool evaluate -k site/server p.msg -o out
   refused 5 "revoked" fetool match -k site/provider i.msg
+  refused 5 "revoked" fetool match -k site <(faces 1)
+}
+
+@test "apart, a probe and its answer are good once, in order, and not for long" {
+  enrol 0
+  faces 0 | fetool encrypt -k site/gate -o p.msg
+  fetool evaluate -k site/server p.msg -o held.msg
+  refused 5 "only once" fetool evaluate -k site/server p.msg -o out
+  faces 0 | fetool encrypt -k site/gate | fetool evaluate -k site/server -o i.msg
+  run -0 fetool match -k site/provider i.msg
+  refused 5 "stale" fetool match -k site/provider i.msg
+  refused 5 "stale" fetool match -k site/provider held.msg
+  fetool setup grote --length 1 --threshold 0.8 --message-seconds 1 -o brief
+  fetool encrypt -k brief/gate -o p.msg <<<1
+  sleep 2
+  refused 5 "expired" fetool evaluate -k brief/server p.msg -o out
 }
 
 @test "re-keying on one machine keeps the living, and retires the old keys" {
@@ -142,5 +159,5 @@ enrolment() {
   need_data face-embeddings
   fetool calibrate --pooling power --fmr 1e-3 --json --labels <(cut -d, -f2 "$DATA/face-embeddings/labels.csv" | tail -n +2) \
     "$DATA/face-embeddings/facenet512.npy" >report.json
-  jq -e '[.pooled[] | select(.group_size == 64) | .pool_fnmr] | .[1] > .[3] and .[3] > .[5] and .[5] < .[0] + 0.01' report.json
+  jq -e '[.pooled[] | select(.group_size == 64) | .pool_fnmr] | .[1] > .[3] and .[3] > .[5] and .[6] < .[0] + 0.01' report.json
 }

@@ -11,11 +11,11 @@ declare -gA READERS=(
 )
 
 scenario() {
-  fetool setup grote --length 2 --threshold 0.9 -o site
+  fetool setup grote --length 2 --threshold 0.9 --message-seconds 3600 -o site
   printf 'id,a,b\nalice,1,2\nbob,4,-3\n' | fetool enroll -k site/provider -o faces.msg
   fetool enroll -k site/server faces.msg
   fetool encrypt -k site/gate -o p.msg <<<1,3
-  fetool evaluate -k site/server p.msg -o i.msg
+  fetool encrypt -k site/gate <<<1,3 | fetool evaluate -k site/server -o i.msg
   fetool gallery rekey -k site/server -o old.msg
 }
 

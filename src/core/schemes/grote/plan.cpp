@@ -17,7 +17,7 @@ constexpr std::size_t least_grid = 256;
 constexpr std::size_t most_grid = 65536;
 constexpr int widest_exact_band = 30;  // Thousandths.
 
-// Five times the worst that the tests see. The larger ring is the noisier.
+// Several times the worst that the tests see. The larger ring is the noisier.
 constexpr double exact_score_error = 0.002;
 constexpr double power_score_error = 0.004;
 
@@ -189,7 +189,8 @@ Comparison plan_comparison(const Plan& plan) {
   double bits = level + 1;
   for (std::size_t i = comparison.folds.size(); i-- > 0;) {
     bits = (bits + 2 + level) / 2;
-    for (; bits < needed_bits[i]; bits += level / 2) {
+    while (bits < needed_bits[i]) {
+      bits += level / 2;
       ++comparison.folds[i].primes;
     }
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 #include "core/schemes/grote/plan.hpp"
 
@@ -101,6 +102,15 @@ double share_below(const ScoreShares& scores, double threshold) {
   return total;
 }
 
+std::optional<std::size_t> alpha_of_setup(double threshold, std::size_t grid) {
+  try {
+    const Plan plan = derive_plan({most_length, threshold, grid, Pooling::power});
+    return plan.grid == grid ? std::optional(plan.alpha) : std::nullopt;
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
 void measure(PooledRate& rate, const ScoreShares& genuine, const ScoreShares& impostor,
              double threshold) {
   const double rejected = std::min(1.0, share_below(impostor, threshold));
@@ -142,6 +152,9 @@ std::vector<PooledRate> pooled_rates(const ScoreShares& genuine, const ScoreShar
   for (std::size_t size = 2; size <= largest_group; size *= 2) {
     for (const std::size_t alpha : {0, 2, 4, 8, 16, 32}) {
       rates.push_back({alpha, size, threshold, 0, 0});
+    }
+    if (const auto alpha = alpha_of_setup(threshold, size * size)) {
+      rates.push_back({*alpha, size, threshold, 0, 0, true});
     }
   }
   parallel_for(rates.size(), [&](std::size_t index, std::size_t /*worker*/) {

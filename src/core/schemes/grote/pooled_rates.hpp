@@ -22,10 +22,11 @@ struct PooledRate {
   // row or its column dark, in a square of such pools.
   double pool_misses;
   double grid_misses;
+  bool as_set_up = false;  // This is the alpha that setup takes for such a grid.
 };
 
-// For each group size in turn, exact pooling and then each alpha. The strangers in a pool are taken
-// to score independently.
+// For each group size in turn, exact pooling and then each alpha, with that of setup last if it has
+// one. The strangers in a pool are taken to score independently.
 std::vector<PooledRate> pooled_rates(const ScoreShares& genuine, const ScoreShares& impostor,
                                      double threshold);
 

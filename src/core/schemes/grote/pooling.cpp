@@ -85,9 +85,10 @@ ckks::Ciphertext pool(const Scheme& scheme, const ckks::Evaluator& evaluator, co
 double comparison_scale(const Scheme& scheme, const Comparison& comparison) {
   std::size_t limbs = 1 + comparison.depth;
   double scale = scheme.context.steady_scale(limbs) * 2 / (1 + 2 * comparison.margin);
-  for (auto fold = comparison.folds.rbegin(); fold != comparison.folds.rend(); ++fold) {
-    scale = std::sqrt(scale * scheme.context.divisor(limbs + fold->primes, limbs) * 4) / fold->b;
-    limbs += fold->primes;
+  for (std::size_t index = comparison.folds.size(); index-- > 0;) {
+    const auto [b, primes] = comparison.folds[index];
+    scale = std::sqrt(scale * scheme.context.divisor(limbs + primes, limbs) * 4) / b;
+    limbs += primes;
   }
   return scale / Comparison::range / 2;
 }

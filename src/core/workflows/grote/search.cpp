@@ -3,11 +3,12 @@
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/ckks/serial.hpp"
-#include "core/schemes/grote/decision.hpp"
 #include "core/workflows/common/results.hpp"
 #include "core/workflows/grote/embeddings.hpp"
+#include "core/workflows/grote/freshness.hpp"
 #include "core/workflows/grote/gallery.hpp"
 #include "core/workflows/grote/keys.hpp"
+#include "core/workflows/grote/seating.hpp"
 #include "core/workflows/grote/settings.hpp"
 #include "core/workflows/grote/steps.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
@@ -15,21 +16,8 @@
 namespace fetool::grote {
 namespace {
 
-// Each takes up to half a gigabyte while it is searched for.
-constexpr std::size_t most_probes_at_once = 8;
-
-// Who is where in a search, which lays the roster's blocks end to end.
-struct Seating {
-  std::vector<std::uint64_t> positions;  // Rising.
-  std::vector<std::string> ids;
-
-  std::size_t grids(const Plan& plan) const {
-    return positions.empty() ? 0 : positions.back() / plan.grid + 1;
-  }
-};
-
-// A ciphertext for each grid.
-using Indicators = std::vector<ckks::Ciphertext>;
+// Each takes hundreds of megabytes while it is searched for.
+constexpr std::size_t most_probes_at_once = 4;
 
 std::optional<std::string> claimed_id(const Call& call) {
   return call.options.has(id_option.name) ? std::optional(required_id(call)) : std::nullopt;
@@ -98,43 +86,6 @@ class ServerSearch {
   Searcher searcher_;
 };
 
-// The provider's step.
-Verdict verdict_of(const Scheme& scheme, const ckks::SecretKey& key, const Seating& seating,
-                   const Indicators& indicators) {
-  Decision decision;
-  for (std::size_t grid = 0; grid < indicators.size(); ++grid) {
-    decision = combine(decision, decide(scheme, key, indicators[grid], grid));
-  }
-  if (decision.outcome == Outcome::no_match) {
-    return {Verdict::no_match};
-  }
-  const auto seat = std::ranges::find(seating.positions, decision.position);
-  if (decision.outcome == Outcome::ambiguous || seat == seating.positions.end()) {
-    return {Verdict::ambiguous};
-  }
-  return {Verdict::match, {seating.ids[seat - seating.positions.begin()]}};
-}
-
-SecretBytes seating_to_bytes(const Seating& seating) {
-  ByteWriter out;
-  write_ids(out.number<std::uint64_t>(seating.ids.size()).raw(bytes_of(seating.positions)),
-            seating.ids);
-  return out.take();
-}
-
-Seating read_seating(ByteView bytes, const std::string& file) {
-  ByteReader in(bytes, file);
-  Seating seating;
-  for (auto left = in.number<std::uint64_t>(); left > 0; --left) {
-    seating.positions.push_back(in.number<std::uint64_t>());
-  }
-  seating.ids = read_ids(in.rest(), file);
-  if (seating.ids.size() != seating.positions.size()) {
-    in.damaged("its positions do not fit its ids");
-  }
-  return seating;
-}
-
 }  // namespace
 
 void match_here(Call& call) {
@@ -170,13 +121,17 @@ void gate_encrypt(Call& call) {
   const std::string key_name = Keyring(gate).newest();
   const ckks::Sample public_key = public_key_of(scheme, gate, key_name);
   MessageWriter out = gate.start_message(call.output(), "probe", {{"key", key_name}});
-  out.sealed_chunk(gate.peer("server"), bytes_of(claimed_id(call).value_or("")));
+  // Sealed, or the provider could decrypt a probe that it came by.
+  const PublicIdentity server = gate.peer("server");
+  out.sealed_chunk(server, bytes_of(claimed_id(call).value_or("")));
   Progress progress("probes", 0);
   read_embeddings(call, scheme.plan.length, [&](auto values, const auto& /*id*/) {
-    out.chunk(ckks::ciphertext_to_bytes(
-        scheme.context, encrypt_probe(scheme, public_key, values, random::fresh_seed())));
+    out.sealed_chunk(
+        server, ckks::ciphertext_to_bytes(scheme.context, encrypt_probe(scheme, public_key, values,
+                                                                        random::fresh_seed())));
     progress.advance();
   });
+  stamp_probe(out);
   out.finish();
 }
 
@@ -184,6 +139,7 @@ void server_evaluate(Call& call) {
   const Scheme scheme(call.params(plan_from_json));
   Party server(call);
   const Message probes = server.receive(call.only_input(), "probe", "gate");
+  require_recent(probes);
   auto id = claimed_id(call);
   if (const SecretBytes sent = probes.unseal(0, server.identity()); !sent.empty()) {
     if (id && *id != text_of(sent)) {
@@ -195,7 +151,7 @@ void server_evaluate(Call& call) {
   const Gallery gallery(scheme, server, store::Access::read);
   gallery.require_key(probes.file());
   const ServerSearch search(scheme, server, gallery, id);
-  const std::size_t count = probes.chunks().size() - 1;
+  const std::size_t count = probes.chunks().size() - 2;
   MessageWriter out = server.start_message(
       call.output(), "indicators",
       {{"key", gallery.key_name()}, {"gate", probes.sender().name}, {"probes", count}});
@@ -203,7 +159,8 @@ void server_evaluate(Call& call) {
   search.run(
       count,
       [&](std::size_t probe) {
-        return ckks::read_ciphertext(probes.chunks().fields(1 + probe), scheme.context,
+        const SecretBytes bytes = probes.unseal(1 + probe, server.identity());
+        return ckks::read_ciphertext({bytes, probes.file().name()}, scheme.context,
                                      scheme.context.top(), input_scale);
       },
       [&](std::size_t /*probe*/, const Indicators& indicators) {
@@ -211,6 +168,7 @@ void server_evaluate(Call& call) {
           out.chunk(ckks::ciphertext_to_bytes(scheme.context, grid));
         }
       });
+  stamp_answer(out, server, probes);
   out.finish();
 }
 
@@ -219,9 +177,10 @@ void provider_match(Call& call) {
   Party provider(call);
   const Message message = provider.receive(call.only_input(), "indicators", "server");
   const FileReader& file = message.file();
+  require_recent(message);
   // The server has vouched for the gate, so one need not be known here; but it may be revoked here.
-  if (const std::string gate = text_detail(file, "gate");
-      store::Devices(provider.database()).find(gate)) {
+  const std::string gate = text_detail(file, "gate");
+  if (store::Devices(provider.database()).find(gate)) {
     at_place(file.name(), [&] { provider.peer(gate); });
   }
   const Seating seating = read_seating(message.unseal(0, provider.identity()), file.name());
@@ -232,7 +191,7 @@ void provider_match(Call& call) {
   const auto count = static_cast<std::size_t>(at_place(
       file.name(), [&] { return integer_field(file.header().details, "probes", 1, 1 << 24); }));
   const std::size_t grids = seating.grids(scheme.plan);
-  if (grids > message.chunks().size() || message.chunks().size() != 1 + count * grids) {
+  if (grids > message.chunks().size() || message.chunks().size() != 2 + count * grids) {
     file.damaged("its indicators do not fit its roster");
   }
   const ckks::SecretKey key = secret_key_of(scheme, provider, text_detail(file, "key"));
@@ -244,6 +203,7 @@ void provider_match(Call& call) {
     }
     write_verdict(call, probe, verdict_of(scheme, key, seating, indicators));
   }
+  use_up_answer(provider, message, gate);  // Before the verdicts appear.
 }
 
 }  // namespace fetool::grote

@@ -7,6 +7,7 @@
 #include "core/schemes/ckks/serial.hpp"
 #include "core/schemes/grote/scheme.hpp"
 #include "core/workflows/common/integer_task.hpp"
+#include "core/workflows/grote/freshness.hpp"
 
 namespace fetool::grote {
 namespace {
@@ -31,7 +32,8 @@ OptionSpecs setup_options() {
           {"threshold", "X", "the least cosine similarity that matches"},
           {"metric", "NAME", "cosine, which is the only one"},
           {"capacity", "N", "the expected size of the gallery; not a limit (default: 4096)"},
-          {"pooling", "NAME", "exact (the default), or power as in the paper"}};
+          {"pooling", "NAME", "exact (the default), or power as in the paper"},
+          lifetime_option};
 }
 
 std::string_view name_of(Pooling pooling) {
@@ -53,21 +55,25 @@ Plan chosen_plan(const Options& options) {
   return as_usage([&] { return derive_plan(task); });
 }
 
-Json plan_to_json(const Plan& plan) {
+Json chosen_params(const Options& options) {
+  const Plan plan = chosen_plan(options);
   Json params = task_to_json(plan);
-  params.update({{"alpha", plan.alpha},
-                 {"diagonals", plan.diagonals},
-                 {"grid", plan.grid},
-                 {"degree", plan.ckks.degree},
-                 {"primes", plan.ckks.chain},
-                 {"special_primes", plan.ckks.special}});
+  params.update(
+      {{"alpha", plan.alpha},
+       {"diagonals", plan.diagonals},
+       {"grid", plan.grid},
+       {"degree", plan.ckks.degree},
+       {"primes", plan.ckks.chain},
+       {"special_primes", plan.ckks.special},
+       {"message_seconds",
+        options.integer(lifetime_option.name, 1, most_lifetime).value_or(default_lifetime)}});
   return params;
 }
 
 Plan plan_from_json(const Json& params) {
   refuse_unknown_fields(
       params, {"length", "threshold", "capacity", "pooling", "band_low", "band_high", "alpha",
-               "diagonals", "grid", "degree", "primes", "special_primes"});
+               "diagonals", "grid", "degree", "primes", "special_primes", "message_seconds"});
   const auto count = [&](std::string_view name, std::int64_t least, std::int64_t most) {
     return static_cast<std::size_t>(integer_field(params, name, least, most));
   };

@@ -11,7 +11,7 @@ std::string_view name_of(Pooling pooling);
 // A task that cannot be resolved is a usage error.
 Plan chosen_plan(const Options& options);
 
-Json plan_to_json(const Plan& plan);
+Json chosen_params(const Options& options);
 Plan plan_from_json(const Json& params);
 
 // In bytes, for a gallery of the plan's capacity.

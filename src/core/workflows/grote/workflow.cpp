@@ -1,6 +1,7 @@
 #include "core/workflows/grote/workflow.hpp"
 
 #include "core/input/vector_reader.hpp"
+#include "core/workflows/grote/freshness.hpp"
 #include "core/workflows/grote/gallery.hpp"
 #include "core/workflows/grote/keys.hpp"
 #include "core/workflows/grote/settings.hpp"
@@ -20,6 +21,7 @@ void create(SetupFolder& folder) {
     }
   };
   const auto create_tables = [&](std::string_view role, const store::Database& database) {
+    create_freshness_tables(role, database);
     if (role == "server") {
       Gallery::create(database, keys.name);
     } else if (role == "provider") {
@@ -41,10 +43,9 @@ Json inspect_state(const FileReader& file) {
 }
 
 std::vector<FileKind> kinds() {
-  constexpr std::string_view not_provider = "anyone but the provider, who could decrypt it";
   return with_party_kinds(
       {{"enrolment", FileKind::message, false, "anyone; only the provider can decrypt it"},
-       {"probe", FileKind::message, false, not_provider},
+       {"probe", FileKind::message, false, "anyone; it is encrypted, and sealed to the server"},
        {"indicators", FileKind::message, false, "anyone; only the provider can open it"},
        {"old-gallery", FileKind::message, false, "anyone; it is encrypted and padded"},
        {"new-gallery", FileKind::message, false, "anyone; it is encrypted and padded"},
@@ -87,7 +88,7 @@ Workflow workflow() {
       .summary = "1:N face identification on a single server, which compares under encryption",
       .example = "--length 128 --threshold 0.6",
       .setup_options = setup_options(),
-      .plan = [](const Options& options) { return plan_to_json(chosen_plan(options)); },
+      .plan = chosen_params,
       .describe = describe,
       .create = create,
       .listed = {listed("128", "exact"), listed("512", "exact"), listed("128", "power")},

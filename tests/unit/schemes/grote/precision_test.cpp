@@ -89,6 +89,21 @@ class Gauge {
   std::size_t blocks_seen_ = 0;
 };
 
+std::map<Stage, double> exact_bounds() {
+  return {{Stage::similarity, 0x1p-10},
+          {Stage::merge, 0x1p-10},
+          {Stage::comparison, 0x1p-10},
+          {Stage::pooling, 0x1p-7}};
+}
+
+std::map<Stage, double> power_bounds() {
+  return {{Stage::similarity, 0x1p-9},
+          {Stage::merge, 0x1p-9},
+          {Stage::power, 0x1p-5},
+          {Stage::pooling, 0x1p-3},
+          {Stage::comparison, 0x1p-3}};
+}
+
 // One hit in the last position, and scores all over the rest of the range below the band.
 void expect_precision(const Task& task, std::size_t count, const std::map<Stage, double>& bounds) {
   Site site(task);
@@ -113,20 +128,17 @@ void expect_precision(const Task& task, std::size_t count, const std::map<Stage,
 }
 
 TEST(GrotePrecision, OfExactPoolingOverSeveralCiphertexts) {
-  expect_precision({15, 0.6, 32768, Pooling::exact}, 17000,
-                   {{Stage::similarity, 0x1p-10},
-                    {Stage::merge, 0x1p-10},
-                    {Stage::comparison, 0x1p-10},
-                    {Stage::pooling, 0x1p-7}});
+  expect_precision({15, 0.6, 32768, Pooling::exact}, 17000, exact_bounds());
 }
 
 TEST(GrotePrecision, OfPowerPoolingOverSeveralCiphertexts) {
-  expect_precision({8, 0.6, 32768, Pooling::power}, 17000,
-                   {{Stage::similarity, 0x1p-9},
-                    {Stage::merge, 0x1p-9},
-                    {Stage::power, 0x1p-5},
-                    {Stage::pooling, 0x1p-3},
-                    {Stage::comparison, 0x1p-3}});
+  expect_precision({8, 0.6, 32768, Pooling::power}, 17000, power_bounds());
+}
+
+// The longest templates in the smallest blocks take the most rotations.
+TEST(GrotePrecision, WithTheMostGiantSteps) {
+  expect_precision({512, 0.6, 1, Pooling::exact}, 40, exact_bounds());
+  expect_precision({512, 0.6, 1, Pooling::power}, 40, power_bounds());
 }
 
 }  // namespace

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "core/workflows/parties/party.hpp"
+
+// A probe is good once, and so is its answer, and neither for long. Each ends in a stamp, which is
+// written last because making the rest can take any time. Every refusal here is by policy.
+namespace fetool::grote {
+
+constexpr OptionSpec lifetime_option{"message-seconds", "N",
+                                     "how long a probe or its answer is good for (default: 600)"};
+constexpr std::int64_t default_lifetime = 600;
+constexpr std::int64_t most_lifetime = 31'536'000;
+
+void create_freshness_tables(std::string_view role, const store::Database& database);
+
+// Refuses a message whose stamp is too far from this machine's clock.
+void require_recent(const Message& message);
+
+void stamp_probe(ChunkWriter& out);
+// The server uses the probe up, and gives its answer the next number.
+void stamp_answer(ChunkWriter& out, Party& server, const Message& probe);
+// The provider takes a gate's answers only in rising order, so that one held back is no use later.
+void use_up_answer(Party& provider, const Message& answer, const std::string& gate);
+
+}  // namespace fetool::grote
