@@ -66,7 +66,8 @@ rival_searches() {
 @test "of two searches that race for the same keys, only one gets them" {
   new_site && enrol 0 1 && rival_searches
   for search in a rival a rival a rival; do
-    fetool share -k site/holder-0 "$search.s" -o "$search.$((++count)).m0" 2>/dev/null &
+    count=$((count + 1))
+    fetool share -k site/holder-0 "$search.s" -o "$search.$count.m0" 2>/dev/null &
   done
   wait
   [[ $(echo ./*.m0) =~ ^(./a.1.m0 ./a.3.m0 ./a.5.m0|./rival.2.m0 ./rival.4.m0 ./rival.6.m0)$ ]]
