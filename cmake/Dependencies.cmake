@@ -3,7 +3,9 @@ find_package(PkgConfig REQUIRED)
 find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(fmt 9 REQUIRED)
+find_package(JPEG REQUIRED)
 find_package(OpenMP REQUIRED)
+find_package(PNG 1.6 REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
@@ -12,7 +14,8 @@ pkg_check_modules(XXHASH REQUIRED libxxhash>=0.8)
 
 add_library(fetool_dependencies INTERFACE)
 target_link_libraries(fetool_dependencies INTERFACE
-  nlohmann_json::nlohmann_json fmt::fmt SQLite::SQLite3 ZLIB::ZLIB PkgConfig::GMP PkgConfig::SODIUM)
+  nlohmann_json::nlohmann_json fmt::fmt SQLite::SQLite3 ZLIB::ZLIB PkgConfig::GMP PkgConfig::SODIUM
+  JPEG::JPEG PNG::PNG)
 
 # libgomp reads its settings as it loads. Only when it is linked statically can base/parallel.cpp
 # get in first and stop idle threads from spinning.

@@ -43,7 +43,8 @@ auto ascending_interval(const Report& report) {
 std::string setup_options(const Report& report) {
   const auto& quantised = report.quantised;
   const Curves& curves = quantised ? quantised->curves : report.curves;
-  return fmt::format("{} --threshold {}", curves.kind.setup_options,
+  const std::string& others = curves.kind.setup_options;
+  return fmt::format("{}{}--threshold {}", others, others.empty() ? "" : " ",
                      curves.grid.text(report.point.threshold));
 }
 

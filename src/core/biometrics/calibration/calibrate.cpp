@@ -14,6 +14,7 @@ namespace {
 // The first kind that claims the input reads it.
 const std::vector<TemplateKind>& template_kinds() {
   static const std::vector<TemplateKind> kinds{
+      face_kind(),
       iris_kind(),
       embedding_kind(),
   };

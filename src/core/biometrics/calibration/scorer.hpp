@@ -74,6 +74,7 @@ struct TemplateKind {
 };
 
 TemplateKind embedding_kind();
+TemplateKind face_kind();
 TemplateKind iris_kind();
 
 }  // namespace fetool::calibration

@@ -1,0 +1,188 @@
+#include <cstdio>
+
+#include <jpeglib.h>
+#include <png.h>
+
+#include "core/input/image/image_reader.hpp"
+#include "support/support.hpp"
+
+namespace fetool::input {
+namespace {
+
+using ::testing::DoubleNear;
+using ::testing::Pointwise;
+using namespace std::string_literals;
+
+constexpr std::size_t edge = 16;
+
+int shade_at(std::size_t x, std::size_t y) {
+  return static_cast<int>(10 + 11 * x + 4 * y);
+}
+
+// The test picture, with each sample repeated and each pixel `zoom` wide and high.
+std::string raster(std::size_t repeats, std::size_t zoom = 1, const std::string& after_pixel = "") {
+  std::string bytes;
+  for (std::size_t at = 0; at < edge * zoom * edge * zoom; ++at) {
+    const int shade = shade_at(at % (edge * zoom) / zoom, at / (edge * zoom) / zoom);
+    bytes += std::string(repeats, static_cast<char>(shade)) + after_pixel;
+  }
+  return bytes;
+}
+
+std::vector<GreyImage> images_in(const std::string& file, std::size_t side = edge) {
+  Source source = Source::from_memory(bytes_of(file), "face");
+  return read_images(source, side);
+}
+
+SecretBuffer<double> shades_in(const std::string& file) {
+  return images_in(file).at(0).shades;
+}
+
+std::string plain_pgm() {
+  return "P5\n16 16\n255\n" + raster(1);
+}
+
+std::string png_of(std::string rows, int type, int depth, int interlace = PNG_INTERLACE_NONE) {
+  std::string file;
+  png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, nullptr, nullptr, nullptr);
+  png_infop info = png_create_info_struct(png);
+  const auto append = [](png_structp writer, png_bytep data, std::size_t size) {
+    static_cast<std::string*>(png_get_io_ptr(writer))->append(data, data + size);
+  };
+  png_set_write_fn(png, &file, append, [](png_structp /*writer*/) {});
+  png_set_IHDR(png, info, edge, edge, depth, type, interlace, 0, 0);
+  if (type == PNG_COLOR_TYPE_PALETTE) {
+    std::array<png_color, 256> greys{};
+    for (std::size_t at = 0; at < greys.size(); ++at) {
+      greys.at(at).red = greys.at(at).green = greys.at(at).blue = static_cast<png_byte>(at);
+    }
+    png_set_PLTE(png, info, greys.data(), 256);
+  }
+  std::array<png_bytep, edge> starts{};
+  for (std::size_t y = 0; y < edge; ++y) {
+    starts.at(y) = reinterpret_cast<png_bytep>(&rows[y * rows.size() / edge]);
+  }
+  png_set_rows(png, info, starts.data());
+  png_write_png(png, info, PNG_TRANSFORM_IDENTITY, nullptr);
+  png_destroy_write_struct(&png, &info);
+  return file;
+}
+
+std::string jpeg_of(std::string rows, int channels, const std::string& exif = "") {
+  jpeg_compress_struct jpeg{};
+  jpeg_error_mgr errors{};
+  jpeg.err = jpeg_std_error(&errors);
+  jpeg_create_compress(&jpeg);
+  unsigned char* bytes = nullptr;
+  unsigned long size = 0;
+  jpeg_mem_dest(&jpeg, &bytes, &size);
+  jpeg.image_width = jpeg.image_height = edge;
+  jpeg.input_components = channels;
+  jpeg.in_color_space = channels == 1 ? JCS_GRAYSCALE : JCS_RGB;
+  jpeg_set_defaults(&jpeg);
+  jpeg_set_quality(&jpeg, 100, TRUE);
+  if (channels > 1) {
+    jpeg_simple_progression(&jpeg);
+  }
+  jpeg_start_compress(&jpeg, TRUE);
+  jpeg_write_marker(&jpeg, JPEG_APP0 + 1, bytes_of(exif).data(),
+                    static_cast<unsigned>(exif.size()));
+  for (std::size_t y = 0; y < edge; ++y) {
+    auto* row = reinterpret_cast<JSAMPROW>(&rows[y * rows.size() / edge]);
+    jpeg_write_scanlines(&jpeg, &row, 1);
+  }
+  jpeg_finish_compress(&jpeg);
+  jpeg_destroy_compress(&jpeg);
+  std::string file(bytes, bytes + size);
+  std::free(bytes);
+  return file;
+}
+
+TEST(Images, EveryLosslessFormGivesTheSameShades) {
+  std::vector<double> expected;
+  std::string as_text = "P2 # made by hand\r\n16\t16 255\r\n";
+  for (std::size_t at = 0; at < edge * edge; ++at) {
+    expected.push_back(shade_at(at % edge, at / edge) / 255.0);
+    as_text += std::to_string(shade_at(at % edge, at / edge)) + "\r\n";
+  }
+  for (const std::string& file :
+       {plain_pgm(), plain_pgm() + "\n", as_text, "P5\r\n16 16\r\n255\r\n" + raster(1),
+        "P5 16 16 65535 " + raster(2), "P6\n#\n16 16\n255\n" + raster(3),
+        png_of(raster(1), PNG_COLOR_TYPE_GRAY, 8), png_of(raster(1), PNG_COLOR_TYPE_PALETTE, 8),
+        png_of(raster(1, 1, "\xff"), PNG_COLOR_TYPE_GRAY_ALPHA, 8),
+        png_of(raster(3), PNG_COLOR_TYPE_RGB, 8, PNG_INTERLACE_ADAM7),
+        png_of(raster(6, 1, "\xff\xff"), PNG_COLOR_TYPE_RGB_ALPHA, 16)}) {
+    EXPECT_THAT(shades_in(file), Pointwise(::testing::Eq(), expected));
+  }
+  EXPECT_THAT(shades_in("P5 48 48 255\n" + raster(1, 3)), Pointwise(DoubleNear(1e-12), expected));
+  EXPECT_THAT(shades_in(jpeg_of(raster(1), 1)), Pointwise(DoubleNear(0.005), expected));
+  EXPECT_THAT(shades_in(jpeg_of(raster(3), 3)), Pointwise(DoubleNear(0.005), expected));
+}
+
+TEST(Images, ColoursAreWeightedAndEnlargingIsLinear) {
+  EXPECT_NEAR(shades_in("P6 16 16 255\n" + raster(0, 1, "\xff\x00\x80"s))[0],
+              0.299 + 0.114 * 128 / 255, 1e-12);
+  const auto larger = images_in(plain_pgm(), 32).at(0).shades;
+  EXPECT_NEAR(larger[0], 10 / 255.0, 1e-12);
+  EXPECT_NEAR(larger[32 * 5 + 8], (10 + 11 * 3.75 + 4 * 2.25) / 255, 1e-12);
+}
+
+TEST(Images, ExifTurnsAPhotographUpright) {
+  // Where the stored top-left and top-right corners belong, for each orientation.
+  const std::array<std::array<std::size_t, 2>, 8> corners{
+      {{0, 15}, {15, 0}, {255, 240}, {240, 255}, {0, 240}, {15, 255}, {255, 15}, {240, 0}}};
+  for (char turn = 1; turn <= 8; ++turn) {
+    for (const std::string& exif : {"MM\0*\0\0\0\x08\0\1\x01\x12\0\3\0\0\0\1\0"s + turn + '\0',
+                                    "II*\0\x08\0\0\0\1\0\x12\x01\3\0\1\0\0\0"s + turn + '\0'}) {
+      const auto shades = shades_in(jpeg_of(raster(1), 1, "Exif\0\0"s + exif));
+      EXPECT_NEAR(shades[corners.at(turn - 1)[0]], shade_at(0, 0) / 255.0, 0.005);
+      EXPECT_NEAR(shades[corners.at(turn - 1)[1]], shade_at(15, 0) / 255.0, 0.005);
+    }
+  }
+}
+
+TEST(Images, APgmFileMayHoldSeveral) {
+  const auto images = images_in(plain_pgm() + plain_pgm());
+  ASSERT_EQ(images.size(), 2);
+  EXPECT_EQ(images[1].place, "face: image 2");
+  EXPECT_EQ(images[1].shades, images[0].shades);
+}
+
+TEST(Images, AFileThatIsCutAnywhereIsRefused) {
+  for (const std::string& file : {plain_pgm(), png_of(raster(1), PNG_COLOR_TYPE_GRAY, 8),
+                                  jpeg_of(raster(1), 1), jpeg_of(raster(3), 3)}) {
+    for (std::size_t size = 0; size < file.size(); ++size) {
+      test::expect_error(Failure::bad_input, "face: ", [&] { images_in(file.substr(0, size)); });
+    }
+  }
+}
+
+TEST(Images, AnyChangeToAPngIsRefused) {
+  const std::string file = png_of(raster(1), PNG_COLOR_TYPE_GRAY, 8);
+  for (std::size_t at = 0; at < file.size(); ++at) {
+    std::string changed = file;
+    changed[at] ^= 0x10;
+    test::expect_error(Failure::bad_input, "face: ", [&] { images_in(changed); });
+  }
+}
+
+TEST(Images, FaultsAreNamed) {
+  std::string huge_jpeg = jpeg_of(raster(1), 1);
+  huge_jpeg.replace(huge_jpeg.find("\xff\xc0") + 5, 4, "\xea\x60\xea\x60");
+  for (const auto& [file, message] : std::vector<std::pair<std::string, std::string>>{
+           {"P5 4000000000 4000000000 255\n", "4000000000 x 4000000000 pixels"},
+           {huge_jpeg, "60000 x 60000 pixels"},
+           {"P5 0 16 255\n", "0 x 16 pixels"},
+           {"P5 -16 16 255\n", "expected a number"},
+           {"P5 16 16 0\n" + raster(1), "value of white"},
+           {"P5 16 16 100\n" + raster(1), "brighter than white"},
+           {plain_pgm() + "x", "more here than the header announced"},
+           {"P5 #" + std::string(70000, 'x'), "comments"},
+           {"1,2,3\n", "is not an image"},
+           {"", "is empty"}}) {
+    test::expect_error(Failure::bad_input, message, [&file = file] { images_in(file); });
+  }
+}
+
+}  // namespace
+}  // namespace fetool::input
