@@ -45,6 +45,14 @@ std::vector<Verb> step_verbs() {
           "fetool encrypt -k site/client --token alice.token --challenge c.msg "
           "examples/alice-again.json |\n"
           "  fetool match -k site/server"),
+      step_verb(
+          "evaluate", "compare an encrypted probe with the gallery, as the server",
+          "-k SITE/server [FILE] [-o FILE]",
+          "fetool setup ltp --params 2048 -o site\n"
+          "fetool enroll -k site --id alice examples/alice.pgm\n"
+          "fetool challenge -k site/server --id alice -o c.msg\n"
+          "fetool encrypt -k site/device --challenge c.msg examples/alice-again.pgm -o p.msg\n"
+          "fetool evaluate -k site/server p.msg | fetool match -k site/device"),
       step_verb("gallery list", "print the enrolled ids", "-k SITE",
                 ENROL_ALICE "\nfetool gallery list -k site"),
       step_verb("gallery remove", "erase people from the gallery", "-k SITE ID...",

@@ -28,14 +28,15 @@ std::string state_path(const FileReader& key) {
 KeyState::KeyState(const FileReader& key)
     : database_(state_path(key), Database::IfMissing::create), setup_(key.header().setup.id) {}
 
-std::uint64_t KeyState::add_issued_keys(std::uint64_t count) {
+std::uint64_t KeyState::add_issued_keys(std::uint64_t count,
+                                        const std::optional<std::string>& label) {
   Transaction transaction(database_);
   database_.run(
       "CREATE TABLE IF NOT EXISTS issued (setup TEXT PRIMARY KEY, keys INTEGER NOT NULL)");
   Query total = database_.query(
       "INSERT INTO issued VALUES (?1, ?2) ON CONFLICT DO UPDATE SET keys = keys + ?2 "
       "RETURNING keys",
-      setup_, static_cast<std::int64_t>(count));
+      label ? setup_ + ' ' + *label : setup_, static_cast<std::int64_t>(count));
   total.next();
   const auto issued = static_cast<std::uint64_t>(total.integer(0));
   total.next();

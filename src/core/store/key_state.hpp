@@ -13,8 +13,9 @@ class KeyState {
   // A key that came through a pipe has nowhere to keep state, which is a usage error.
   explicit KeyState(const FileReader& key);
 
-  // Adds to the count of function keys issued, and returns the new count.
-  std::uint64_t add_issued_keys(std::uint64_t count);
+  // Adds to the count of function keys issued, and returns the new count. Keys that serve only
+  // one label are counted with the others of that label.
+  std::uint64_t add_issued_keys(std::uint64_t count, const std::optional<std::string>& label = {});
 
   // Marks a label as used, durably. Refused by policy if it has been used before.
   void claim_label(const std::string& label);

@@ -87,6 +87,10 @@ void Logins::record_attempt(const std::string& id, bool succeeded) const {
       id, now_);
 }
 
+void Logins::record_earlier_success(const std::string& id, std::int64_t attempts_since) const {
+  database_.run("UPDATE failures SET count = min(count, ?) WHERE id = ?", attempts_since, id);
+}
+
 void Logins::unlock(const std::string& id) const {
   database_.run("DELETE FROM failures WHERE id = ?", id);
 }

@@ -32,6 +32,8 @@ class Logins {
   std::string redeem_challenge(const Tag& challenge) const;
 
   void record_attempt(const std::string& id, bool succeeded) const;
+  // For a verdict that arrives late: only the attempts made since then stay failures.
+  void record_earlier_success(const std::string& id, std::int64_t attempts_since) const;
   void unlock(const std::string& id) const;
 
  private:

@@ -5,15 +5,16 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/workflows/iris/workflow.hpp"
+#include "core/workflows/ltp/workflow.hpp"
+#include "core/workflows/paillier/workflow.hpp"
 #include "core/workflows/rlwe/workflow.hpp"
 
 namespace fetool {
 
 const std::vector<Workflow>& all_workflows() {
   static const std::vector<Workflow> workflows{
-      rlwe::workflow(),
-      iris::workflow(),
-      iris::keyserver_workflow(),
+      rlwe::workflow(),     iris::workflow(), iris::keyserver_workflow(),
+      paillier::workflow(), ltp::workflow(),
   };
   return workflows;
 }

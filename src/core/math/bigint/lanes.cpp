@@ -14,7 +14,8 @@ std::size_t digits_for(std::size_t bits, unsigned digit_bits) {
 // The widest digit for which the longest column, with its carry, cannot overflow.
 unsigned digit_bits_for(std::size_t bits, const kernels::MontgomeryKernels& kernels) {
   unsigned width = kernels.widest_digit;
-  while (std::size_t{2} * width + std::bit_width(3 * digits_for(bits, width) + 1) > kernels.column_bits) {
+  while (std::size_t{2} * width + std::bit_width(3 * digits_for(bits, width) + 1) >
+         kernels.column_bits) {
     --width;
   }
   return width;

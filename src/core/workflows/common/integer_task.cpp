@@ -112,7 +112,7 @@ std::uint64_t for_each_row(Call& call, std::size_t length, const input::IntegerR
 void count_issued_keys(Call& call, std::uint64_t count, std::size_t length) {
   std::uint64_t issued = count;
   try {
-    issued = store::KeyState(call.key()).add_issued_keys(count);
+    issued = store::KeyState(call.key()).add_issued_keys(count, call.options.text("label"));
   } catch (const Error& error) {
     // The count only feeds a warning, so a key on read-only media stays usable.
     call.console.warn(fmt::format("issued keys are not being counted: {}", error.what()));

@@ -50,18 +50,4 @@ Verdict finish_login(const Protocol& protocol, Party& server, const Probe& probe
   return verdict;
 }
 
-void write_verdicts(Call& call, std::size_t count,
-                    const std::function<Verdict(std::size_t)>& decide) {
-  for (std::size_t probe = 0; probe < count; ++probe) {
-    try {
-      write_verdict(call, probe, decide(probe));
-    } catch (const Error& error) {
-      if (probe > 0 && error.failure() == Failure::refused) {
-        call.commit_output();
-      }
-      throw;
-    }
-  }
-}
-
 }  // namespace fetool::iris

@@ -25,9 +25,4 @@ std::pair<std::string, Record> redeem(const Protocol& protocol, Party& server, c
 Verdict finish_login(const Protocol& protocol, Party& server, const Probe& probe,
                      const Admit& admit);
 
-// Writes the verdicts of probes 0 to count - 1. If their failures bring on a lockout, those already
-// decided are still printed.
-void write_verdicts(Call& call, std::size_t count,
-                    const std::function<Verdict(std::size_t)>& decide);
-
 }  // namespace fetool::iris

@@ -16,7 +16,7 @@ std::vector<Step> two_party_steps() {
   const OptionSpecs enrolling =
       OptionSpecs{id_option, ids_option, new_token_option, protect_option} + reading;
   const OptionSpecs deciding{id_option, show_score_option};
-  const OptionSpecs answering{{"challenge", "FILE", "the message that this probe answers"}};
+  const OptionSpecs answering{challenge_option};
   std::vector<Step> steps{
       {everyone, "enroll", user_data, nothing, OptionSpecs{replace_option} + enrolling,
        together::enroll},

@@ -53,6 +53,20 @@ store::People people_of(Party& server) {
   return {server.database(), server.identity().storage_key()};
 }
 
+void write_verdicts(Call& call, std::size_t count,
+                    const std::function<Verdict(std::size_t)>& decide) {
+  for (std::size_t probe = 0; probe < count; ++probe) {
+    try {
+      write_verdict(call, probe, decide(probe));
+    } catch (const Error& error) {
+      if (probe > 0 && error.failure() == Failure::refused) {
+        call.commit_output();
+      }
+      throw;
+    }
+  }
+}
+
 void list_people(Call& call) {
   Party server(call, "server");
   for (const std::string& id : people_of(server).ids()) {

@@ -3,10 +3,13 @@
 #include <functional>
 
 #include "core/store/logins.hpp"
+#include "core/workflows/common/results.hpp"
 #include "core/workflows/parties/party.hpp"
 
 // What the servers of the 1:1 protocols share: the policy on attempts, and the gallery commands.
 namespace fetool {
+
+constexpr OptionSpec challenge_option{"challenge", "FILE", "the message that this probe answers"};
 
 // --max-attempts and --challenge-seconds, and their place in a setup's parameters.
 const OptionSpecs& login_options();
@@ -17,6 +20,11 @@ store::LoginPolicy login_policy_from_json(const Json& params);
 void create_login_tables(std::string_view role, const store::Database& database);
 
 store::People people_of(Party& server);
+
+// Writes the verdicts of probes 0 to count - 1. If their failures bring on a lockout, those already
+// decided are still printed.
+void write_verdicts(Call& call, std::size_t count,
+                    const std::function<Verdict(std::size_t)>& decide);
 
 // The steps, for the server or for everyone.
 void list_people(Call& call);

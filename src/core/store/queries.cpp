@@ -1,0 +1,124 @@
+#include "core/store/queries.hpp"
+
+#include "core/base/bytes.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace fetool::store {
+namespace {
+
+constexpr std::int64_t hour_milliseconds = 3'600'000;
+
+}  // namespace
+
+void AnsweredQueries::create_tables(const Database& database) {
+  database.run_script(
+      "CREATE TABLE query_counts (id TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE,"
+      " total INTEGER NOT NULL, hour_start INTEGER NOT NULL, in_hour INTEGER NOT NULL);"
+      "CREATE TABLE unsettled (query BLOB PRIMARY KEY,"
+      " id TEXT NOT NULL REFERENCES people ON DELETE CASCADE, device TEXT NOT NULL,"
+      " ordinal INTEGER NOT NULL);"
+      "CREATE INDEX unsettled_by_id ON unsettled (id, ordinal)");
+}
+
+void AnsweredQueries::require_within_limit(const std::string& id) const {
+  Query row = database_.query(
+      "SELECT min(hour_start, ?2) + ?3 - ?2 FROM query_counts WHERE id = ?1 AND in_hour >= ?4", id,
+      milliseconds(), hour_milliseconds, hourly_limit_);
+  if (hourly_limit_ > 0 && row.next() && row.integer(0) > 0) {
+    throw refusal("{} has had the {} allowed in an hour; the next is due in {} s", in_quotes(id),
+                  count_of(hourly_limit_, "login"), (row.integer(0) + 999) / 1000)
+        .with_hint("the limit keeps a device from reading the reference through its scores");
+  }
+}
+
+Tag AnsweredQueries::issue_challenge(const std::string& id) const {
+  require_within_limit(id);
+  LoginPolicy policy = policy_;
+  if (database_
+          .query("SELECT 1 FROM unsettled JOIN query_counts USING (id) WHERE id = ? AND "
+                 "ordinal = total",
+                 id)
+          .next()) {
+    policy.max_attempts = 0;
+  }
+  return Logins(database_, policy, now_).issue_challenge(id);
+}
+
+std::string AnsweredQueries::admit(const Tag& challenge, const Tag& query,
+                                   const std::string& device) const {
+  const Logins logins(database_, policy_, now_);
+  std::string id = logins.redeem_challenge(challenge);
+  require_within_limit(id);
+  logins.record_attempt(id, false);
+  database_.run("INSERT OR IGNORE INTO query_counts VALUES (?, 0, ?, 0)", id, milliseconds());
+  database_.run(
+      "UPDATE query_counts SET hour_start = ?2, in_hour = 0 WHERE id = ?1 AND "
+      "hour_start <= ?2 - ?3",
+      id, milliseconds(), hour_milliseconds);
+  database_.run("UPDATE query_counts SET total = total + 1, in_hour = in_hour + 1 WHERE id = ?",
+                id);
+  database_.run(
+      "INSERT OR IGNORE INTO unsettled SELECT ?, id, ?, total FROM query_counts WHERE id = ?",
+      query, device, id);
+  return id;
+}
+
+void AnsweredQueries::settle(const Report& report, const std::string& device) const {
+  Query row = database_.query(
+      "SELECT id, total - ordinal FROM unsettled JOIN query_counts USING (id) WHERE query = ? AND "
+      "device = ?",
+      report.query, device);
+  if (!row.next()) {
+    return;
+  }
+  const std::string id = row.text(0);
+  const std::int64_t later_queries = row.integer(1);
+  row.next();
+  database_.run("DELETE FROM unsettled WHERE query = ?", report.query);
+  if (report.matched) {
+    Logins(database_, policy_, now_).record_earlier_success(id, later_queries);
+  }
+}
+
+SentQueries::SentQueries(const Database& database, LoginPolicy policy, Logins::Time now)
+    : database_(database), policy_(policy), now_(now.time_since_epoch().count()) {
+  // Here rather than at setup, as devices are also made later.
+  database_.run(
+      "CREATE TABLE IF NOT EXISTS sent (query BLOB PRIMARY KEY, id TEXT NOT NULL,"
+      " expires INTEGER NOT NULL, matched INTEGER, reported_with BLOB)");
+}
+
+std::vector<Report> SentQueries::send(const Tag& query, const std::string& id) const {
+  database_.run("DELETE FROM sent WHERE matched IS NULL AND expires <= ?", now_);
+  database_.run("INSERT INTO sent VALUES (?, ?, ?, NULL, NULL)", query, id,
+                now_ + std::chrono::milliseconds(policy_.challenge_lifetime).count());
+  std::vector<Report> reports;
+  for (Query rows = database_.query(
+           "UPDATE sent SET reported_with = ? WHERE matched IS NOT NULL RETURNING query, matched",
+           query);
+       rows.next();) {
+    Report& report = reports.emplace_back();
+    ByteReader(rows.bytes(0), database_.path()).fill(report.query);
+    report.matched = rows.integer(1) != 0;
+  }
+  return reports;
+}
+
+std::string SentQueries::id_awaiting(const Tag& query) const {
+  Query row = database_.query(
+      "SELECT id FROM sent WHERE query = ? AND matched IS NULL AND expires > ?", query, now_);
+  if (!row.next()) {
+    throw refusal("this response has been used already, or has expired")
+        .with_hint("each login needs a new challenge");
+  }
+  return row.text(0);
+}
+
+void SentQueries::decide(const Report& report) const {
+  database_.run("DELETE FROM sent WHERE reported_with = ?", report.query);
+  database_.run("UPDATE sent SET matched = ? WHERE query = ?", std::int64_t{report.matched ? 1 : 0},
+                report.query);
+}
+
+}  // namespace fetool::store

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <vector>
+
+#include "core/store/logins.hpp"
+
+// State for a login in which the device, not the server, learns the verdict. The caller holds a
+// Transaction around every use.
+namespace fetool::store {
+
+// What a device tells the server of an earlier query.
+struct Report {
+  Tag query{};
+  bool matched = false;
+};
+
+// The server's side. A query counts as a failed attempt until its device reports a match, and all
+// queries count towards a limit for each id and hour.
+class AnsweredQueries {
+ public:
+  static void create_tables(const Database& database);
+  // A limit of 0 is none.
+  AnsweredQueries(const Database& database, LoginPolicy policy, std::int64_t hourly_limit,
+                  Logins::Time now = Logins::current_time())
+      : database_(database), policy_(policy), hourly_limit_(hourly_limit), now_(now) {}
+
+  // Refused by policy if the id is over the limit, or locked. A lock does not count while the
+  // verdict that would lift it may still come with the device's next query.
+  Tag issue_challenge(const std::string& id) const;
+  // Uses the challenge up and counts the query, or is refused by policy. Returns the id.
+  std::string admit(const Tag& challenge, const Tag& query, const std::string& device) const;
+  // Ignores a query that is settled already, or was another device's.
+  void settle(const Report& report, const std::string& device) const;
+
+ private:
+  std::int64_t milliseconds() const { return now_.time_since_epoch().count(); }
+  void require_within_limit(const std::string& id) const;
+
+  const Database& database_;
+  LoginPolicy policy_;
+  std::int64_t hourly_limit_;
+  Logins::Time now_;
+};
+
+// The device's side. It takes one response to each query that it has sent, and repeats each verdict
+// until a response shows that the server has heard it.
+class SentQueries {
+ public:
+  SentQueries(const Database& database, LoginPolicy policy,
+              Logins::Time now = Logins::current_time());
+
+  // Returns the reports that should travel with this query.
+  std::vector<Report> send(const Tag& query, const std::string& id) const;
+  // The id that it was for. Refused by policy if it is decided already, or has expired.
+  std::string id_awaiting(const Tag& query) const;
+  void decide(const Report& report) const;
+
+ private:
+  const Database& database_;
+  LoginPolicy policy_;
+  std::int64_t now_;
+};
+
+}  // namespace fetool::store

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "core/workflows/common/workflow.hpp"
+
+namespace fetool::paillier {
+
+Workflow workflow();
+
+}  // namespace fetool::paillier
