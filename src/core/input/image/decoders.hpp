@@ -10,4 +10,7 @@ SecretBuffer<double> decode_netpbm(Source& source, std::size_t side);
 SecretBuffer<double> decode_png(ByteView file, std::size_t side);
 SecretBuffer<double> decode_jpeg(ByteView file, std::size_t side);
 
+// Other bytes may follow a PNG or JPEG image, but a second image must not be lost in silence.
+void refuse_second_image(ByteView rest);
+
 }  // namespace fetool::input

@@ -58,6 +58,12 @@ bool looks_like_image(ByteView start) {
   return image_format_of(source) != ImageFormat::unknown;
 }
 
+void refuse_second_image(ByteView rest) {
+  if (looks_like_image(rest)) {
+    throw bad_input("another image follows the first").with_hint("name each file on its own");
+  }
+}
+
 std::vector<GreyImage> read_images(Source& source, std::size_t side) {
   const ImageFormat format = image_format_of(source);
   if (format == ImageFormat::unknown) {

@@ -1,4 +1,5 @@
 #include <cstdio>
+#include <optional>
 
 #include <jerror.h>
 #include <jpeglib.h>
@@ -29,13 +30,16 @@ class JpegDecoder {
       jpeg_.progress = &progress_;
       jpeg_mem_src(&jpeg_, file.data(), file.size());
       jpeg_save_markers(&jpeg_, JPEG_APP0 + 1, UINT16_MAX);
+      jpeg_save_markers(&jpeg_, JPEG_APP0 + 2, 4);
       jpeg_read_header(&jpeg_, TRUE);
     });
     if (jpeg_.num_components == 4) {
       throw bad_input("the image is in CMYK").with_hint("save it as grey or RGB");
     }
     Canvas canvas(jpeg_.image_width, jpeg_.image_height, {1, 255}, side);
-    const unsigned turn = orientation();
+    const unsigned turn = exif_orientation(after_marker({"Exif\0\0", 6}).value_or(ByteView()));
+    // Cameras append previews and depth maps, and say so with this marker.
+    const bool has_extra_pictures = after_marker("MPF").has_value();
     jpeg_.out_color_space = JCS_GRAYSCALE;
     guard_.run([this] { jpeg_start_decompress(&jpeg_); });
     SecretBytes row(canvas.row_bytes());
@@ -45,19 +49,21 @@ class JpegDecoder {
       canvas.add_row(row);
     }
     guard_.run([this] { jpeg_finish_decompress(&jpeg_); });
+    if (!has_extra_pictures) {
+      refuse_second_image({jpeg_.src->next_input_byte, jpeg_.src->bytes_in_buffer});
+    }
     return canvas.finish(turn);
   }
 
  private:
-  unsigned orientation() const {
-    constexpr std::string_view prefix("Exif\0\0", 6);
+  std::optional<ByteView> after_marker(std::string_view prefix) const {
     for (const auto* marker = jpeg_.marker_list; marker != nullptr; marker = marker->next) {
       const ByteView data(marker->data, marker->data_length);
       if (text_of(data).starts_with(prefix)) {
-        return exif_orientation(data.subspan(prefix.size()));
+        return data.subspan(prefix.size());
       }
     }
-    return 1;
+    return std::nullopt;
   }
 
   static void on_error(j_common_ptr jpeg) {

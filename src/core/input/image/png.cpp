@@ -55,6 +55,7 @@ class PngDecoder {
       }
     }
     guard_.run([this] { png_read_end(png_, info_); });
+    refuse_second_image(rest_);
     png_uint_32 exif_size = 0;
     png_bytep exif = nullptr;
     png_get_eXIf_1(png_, info_, &exif_size, &exif);

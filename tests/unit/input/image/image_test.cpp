@@ -176,6 +176,8 @@ TEST(Images, FaultsAreNamed) {
            {"P5 -16 16 255\n", "expected a number"},
            {"P5 16 16 0\n" + raster(1), "value of white"},
            {"P5 16 16 100\n" + raster(1), "brighter than white"},
+           {jpeg_of(raster(1), 1) + plain_pgm(), "another image follows"},
+           {png_of(raster(1), PNG_COLOR_TYPE_GRAY, 8) + huge_jpeg, "another image follows"},
            {plain_pgm() + "x", "more here than the header announced"},
            {"P5 #" + std::string(70000, 'x'), "comments"},
            {"1,2,3\n", "is not an image"},
