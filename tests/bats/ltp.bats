@@ -52,6 +52,8 @@ login() {
 @test "a probe and a response each serve once, and only for their own device and person" {
   fetool device add -k site door-2
   ask alice.pgm
+  refused 3 "someone other" fetool encrypt -k site/device --id bob --challenge c.msg alice.pgm -o out
+  fetool encrypt -k site/device --id alice --challenge c.msg alice.pgm -o second.msg
   refused 5 "used already" fetool evaluate -k site/server p.msg -o out
   refused 3 "not sealed to door-2" fetool match -k site/door-2 r.msg
   refused 3 "someone other" fetool match -k site/device --id bob r.msg

@@ -51,6 +51,7 @@ copy_round() {
   assert_output ""
   run fetool keygen -k keys --label other -o more.key <<<1,1,1,1,1,2
   assert_output --partial "2 function keys issued"
+  assert_output --partial "this label's plaintexts"
 }
 
 @test "one input, at the default size, takes large signed decimals" {

@@ -23,8 +23,9 @@ void AnsweredQueries::create_tables(const Database& database) {
 
 void AnsweredQueries::require_within_limit(const std::string& id) const {
   Query row = database_.query(
-      "SELECT min(hour_start, ?2) + ?3 - ?2 FROM query_counts WHERE id = ?1 AND in_hour >= ?4", id,
-      milliseconds(), hour_milliseconds, hourly_limit_);
+      "SELECT hour_start + ?3 - ?2 FROM query_counts WHERE id = ?1 AND in_hour >= ?4 AND "
+      "hour_start <= ?2",
+      id, milliseconds(), hour_milliseconds, hourly_limit_);
   if (hourly_limit_ > 0 && row.next() && row.integer(0) > 0) {
     throw refusal("{} has had the {} allowed in an hour; the next is due in {} s", in_quotes(id),
                   count_of(hourly_limit_, "login"), (row.integer(0) + 999) / 1000)
@@ -54,7 +55,7 @@ std::string AnsweredQueries::admit(const Tag& challenge, const Tag& query,
   database_.run("INSERT OR IGNORE INTO query_counts VALUES (?, 0, ?, 0)", id, milliseconds());
   database_.run(
       "UPDATE query_counts SET hour_start = ?2, in_hour = 0 WHERE id = ?1 AND "
-      "hour_start <= ?2 - ?3",
+      "(hour_start <= ?2 - ?3 OR hour_start > ?2)",
       id, milliseconds(), hour_milliseconds);
   database_.run("UPDATE query_counts SET total = total + 1, in_hour = in_hour + 1 WHERE id = ?",
                 id);

@@ -26,7 +26,7 @@ using Probe = SecretBuffer<std::uint32_t>;
 // For each position, exp(-d^2 / 18), where d is the distance to the nearest pixel of that slice.
 using Reference = SecretBuffer<std::uint16_t>;
 
-// `face` is side x side. One of a single shade is bad input.
+// `face` is side x side. One that is too plain or regular to be a face is bad input.
 Probe probe_of(const input::GreyImage& face);
 
 // Several faces give the mean of their maps, so that one threshold serves for any number.

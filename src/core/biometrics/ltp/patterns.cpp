@@ -121,6 +121,26 @@ SecretBytes slices_of(const SecretBytes& codes) {
   return found;
 }
 
+// Stripes, ramps and the like crowd into a few slices, which every reference fills, and so would
+// match everyone. Faces use all the slices or nearly, and put under a quarter in any one.
+bool is_varied(const SecretBytes& found) {
+  constexpr std::size_t fewest_slices = 100;
+  constexpr std::size_t most_in_slice = probe_size * 35 / 100;
+  std::size_t used = 0;
+  std::size_t crowded = 0;
+  for (std::size_t slice = 0; slice < slices; ++slice) {
+    const std::uint8_t* half = &found[slice / (slices / 2) * pixels];
+    const auto wanted = static_cast<std::uint8_t>(slice % (slices / 2));
+    std::uint16_t count = 0;
+    for (std::size_t pixel = 0; pixel < pixels; ++pixel) {
+      count = static_cast<std::uint16_t>(count + static_cast<unsigned>(half[pixel] == wanted));
+    }
+    used += static_cast<std::size_t>(count > 0);
+    crowded += static_cast<std::size_t>(count > most_in_slice);
+  }
+  return used >= fewest_slices && crowded == 0;
+}
+
 }  // namespace
 
 Probe probe_of(const input::GreyImage& face) {
@@ -143,6 +163,9 @@ Probe probe_of(const input::GreyImage& face) {
     }
   }
   const SecretBytes found = slices_of(codes);
+  if (!is_varied(found)) {
+    throw bad_input("{}: the image is too plain or regular to be a face", face.place);
+  }
   Probe probe(probe_size);
   for (std::size_t at = 0; at < probe_size; ++at) {
     const std::size_t slice = found[at] + at / pixels * (slices / 2);

@@ -17,8 +17,10 @@ using bigint::SquareRing;
 
 enum SetupPart : std::uint16_t { prime_search = 1, generator_root, master_seed };
 
-// x + u and <y, u> fit this many limbs in two's complement, which is far short of N.
-constexpr std::size_t sum_limbs = pad_limbs + 2;
+// x + u and <y, u> fit this many limbs in two's complement.
+std::size_t sum_limbs(const Parameters& parameters) {
+  return pad_limbs(parameters) + 2;
+}
 
 Seed part_of(const Seed& randomness, SetupPart part) {
   Seed seed;
@@ -35,10 +37,10 @@ std::size_t bits_of(std::uint64_t value) {
   return std::bit_width(value);
 }
 
-Limbs pad_at(LimbView pads, std::size_t j) {
-  Limbs pad(sum_limbs, 0);
+Limbs pad_at(const Parameters& parameters, LimbView pads, std::size_t j) {
+  Limbs pad(sum_limbs(parameters), 0);
   if (!pads.empty()) {
-    std::ranges::copy(element(pads, j, pad_limbs), pad.begin());
+    std::ranges::copy(element(pads, j, pad_limbs(parameters)), pad.begin());
   }
   return pad;
 }
@@ -125,7 +127,7 @@ Limbs encrypt(const Parameters& parameters, const EncryptionKey& key, Values x, 
     items.push_back({{}, exponents[row]});
     for (std::size_t j = 0; j < parameters.length; ++j) {
       const std::size_t at = row * parameters.length + j;
-      Limbs w = pad_at(pads, j);
+      Limbs w = pad_at(parameters, pads, j);
       bigint::add_signed(w, x[at]);
       messages[at] = bigint::signed_remainder(w, key.n);
       items.push_back({messages[at], exponents[row]});
@@ -143,7 +145,7 @@ std::vector<FunctionKey> derive_keys(const Parameters& parameters, const MasterK
     keys[row].y.resize(weights.size());
     std::ranges::copy(weights, keys[row].y.begin());
     keys[row].d.assign(parameters.clients * width, 0);
-    keys[row].z.assign(sum_limbs, 0);
+    keys[row].z.assign(sum_limbs(parameters), 0);
   }
   for (std::size_t client = 0; client < parameters.clients; ++client) {
     const Limbs secrets = expand_secrets(parameters, master, client);
@@ -154,7 +156,7 @@ std::vector<FunctionKey> derive_keys(const Parameters& parameters, const MasterK
       for (std::size_t j = 0; j < parameters.length; ++j) {
         const std::int64_t weight = key.y[client * parameters.length + j];
         bigint::add_multiple(element(key.d, client, width), element(secrets, j, width), weight);
-        bigint::add_multiple(key.z, pad_at(pads, j), weight);
+        bigint::add_multiple(key.z, pad_at(parameters, pads, j), weight);
       }
     });
   }

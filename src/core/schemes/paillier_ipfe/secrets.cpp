@@ -53,7 +53,7 @@ Limbs pads_for(const Parameters& parameters, const Seed& client_secret, std::str
   crypto_generichash(seed.data(), seed.size(), bytes_of(label).data(), label.size(),
                      client_secret.data(), client_secret.size());
   random::Stream stream(seed, label_pads, 0);
-  Limbs pads(parameters.length * pad_limbs);
+  Limbs pads(parameters.length * pad_limbs(parameters));
   bigint::fill_random(pads, pads.size() * bigint::limb_bits, stream);
   return pads;
 }

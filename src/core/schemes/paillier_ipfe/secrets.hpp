@@ -5,8 +5,11 @@
 // What is expanded from a stored seed. It is part of the file formats.
 namespace fetool::paillier_ipfe {
 
-// A pad is below 2^192, which is 128 bits more than any x. It is added over the integers.
-constexpr std::size_t pad_limbs = 3;
+// A pad is 128 bits longer than N, and so uniform modulo N. A short one would leave a round that
+// lacks a client open modulo the common divisor of that client's weights.
+inline std::size_t pad_limbs(const Parameters& parameters) {
+  return parameters.modulus_limbs() + 2;
+}
 
 // The Gaussian's sigma is 2 to this power, which is more than sqrt(128) * N^(5/2).
 constexpr std::size_t sigma_bits(std::size_t modulus_bits) {

@@ -71,7 +71,7 @@ class Server : public Member {
  private:
   store::AnsweredQueries queries();
   store::BulkFiles files(store::Access access);
-  FileReader open_reference(const store::BulkFiles& files, const std::string& id);
+  bigint::Limbs read_reference(const store::BulkFiles& files, const store::Person& person);
 };
 
 }  // namespace fetool::ltp

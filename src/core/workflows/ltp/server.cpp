@@ -1,3 +1,7 @@
+#include <algorithm>
+
+#include <sodium.h>
+
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
 #include "core/workflows/ltp/parties.hpp"
@@ -9,10 +13,26 @@ namespace {
 constexpr store::BulkFiles::Shelf reference_shelf{"references", "reference",
                                                   "SELECT file FROM reference_files"};
 
-// The one chunk of a reference's file, in place.
-bigint::LimbView limbs_of(const HeldChunks& chunks, const Settings& settings) {
-  return chunks.numbers<bigint::Limb>(0, settings.packing.reference_limbs());
-}
+// What the gallery keeps of a person, encrypted and bound to their id. A file's checksums stop no
+// forger, so the record also holds a one-time key for the reference and its Poly1305 tag.
+struct Record {
+  std::int64_t file = 0;
+  Seed key;
+  std::array<std::uint8_t, crypto_onetimeauth_BYTES> tag{};
+  Grant grant;
+
+  SecretBytes to_bytes() const {
+    return ByteWriter().number(file).raw(key).raw(tag).raw(grant).take();
+  }
+
+  static Record read(ByteReader in) {
+    Record record{in.number<std::int64_t>()};
+    in.fill(record.key);
+    in.fill(record.tag);
+    record.grant = ByteWriter().raw(in.rest()).take();
+    return record;
+  }
+};
 
 }  // namespace
 
@@ -36,10 +56,20 @@ store::BulkFiles Server::files(store::Access access) {
   return {database(), setup(), reference_shelf, access};
 }
 
-FileReader Server::open_reference(const store::BulkFiles& files, const std::string& id) {
-  // The record names the file too. It is authenticated, so no two people's files can be swapped.
-  const store::Person person = people_of(*this).find(id);
-  return files.open(ByteReader(person.record, database().path()).number<std::int64_t>());
+bigint::Limbs Server::read_reference(const store::BulkFiles& files, const store::Person& person) {
+  const Record record = Record::read({person.record, database().path()});
+  FileReader file = files.open(record.file);
+  // A copy, as a mapped file could be rewritten after the check.
+  const HeldChunks chunks = file.hold_chunks();
+  const auto mapped = chunks.numbers<bigint::Limb>(0, settings().packing.reference_limbs());
+  bigint::Limbs reference(mapped.size());
+  std::ranges::copy(mapped, reference.begin());
+  const ByteView bytes = bytes_of(reference);
+  if (crypto_onetimeauth_verify(record.tag.data(), bytes.data(), bytes.size(), record.key.data()) !=
+      0) {
+    file.damaged("it is not the reference that was enrolled");
+  }
+  return reference;
 }
 
 std::size_t Server::enrol(const std::function<std::optional<Enrolment>()>& next, bool replace) {
@@ -47,11 +77,14 @@ std::size_t Server::enrol(const std::function<std::optional<Enrolment>()>& next,
   store::BulkFiles shelf = files(store::Access::change);
   std::size_t count = 0;
   for (; person; ++count) {
-    const std::int64_t file =
-        shelf.write([&](FileWriter& out) { out.chunk(bytes_of(person->reference)); });
-    people_of(*this).add(
-        {person->id, person->tag, ByteWriter().number(file).raw(person->grant).take()}, replace);
-    database().run("INSERT INTO reference_files VALUES (?, ?)", person->id, file);
+    const ByteView bytes = bytes_of(person->reference);
+    Record record{shelf.write([&](FileWriter& out) { out.chunk(bytes); }),
+                  random::fresh_seed(),
+                  {},
+                  person->grant};
+    crypto_onetimeauth(record.tag.data(), bytes.data(), bytes.size(), record.key.data());
+    people_of(*this).add({person->id, person->tag, record.to_bytes()}, replace);
+    database().run("INSERT INTO reference_files VALUES (?, ?)", person->id, record.file);
     person.reset();
     person = next();
   }
@@ -62,9 +95,8 @@ std::size_t Server::enrol(const std::function<std::optional<Enrolment>()>& next,
 Challenge Server::challenge(const std::string& id) {
   store::Transaction transaction(database());
   const store::Person person = people_of(*this).find(id);
-  ByteReader record(person.record, database().path());
-  record.number<std::int64_t>();
-  Challenge challenge{queries().issue_challenge(id), ByteWriter().raw(record.rest()).take()};
+  Challenge challenge{queries().issue_challenge(id),
+                      Record::read({person.record, database().path()}).grant};
   transaction.commit();
   return challenge;
 }
@@ -83,9 +115,8 @@ Response Server::evaluate(const Query& query, const std::string& device) {
   const store::BulkFiles shelf = files(store::Access::read);
   store::Transaction transaction(database());
   peer(device);  // Still not revoked, now that nothing can change.
-  FileReader file = open_reference(shelf, queries().admit(query.challenge, query.tag, device));
-  const HeldChunks chunks = file.hold_chunks();
-  const bigint::LimbView reference = limbs_of(chunks, settings());
+  const std::string id = queries().admit(query.challenge, query.tag, device);
+  const bigint::Limbs reference = read_reference(shelf, people_of(*this).find(id));
   transaction.commit();
   return {query.tag,
           paillier_face::evaluate(public_key(), reference, query.positions, random::fresh_seed())};
@@ -99,10 +130,7 @@ void Server::remove(Call& call) {
 void Server::check(Call& call) {
   const store::BulkFiles shelf = files(store::Access::read);
   check_people(call, *this, [&](const store::Person& person) {
-    at_place("the reference of " + in_quotes(person.id), [&] {
-      FileReader file = open_reference(shelf, person.id);
-      limbs_of(file.hold_chunks(), settings());
-    });
+    at_place("the reference of " + in_quotes(person.id), [&] { read_reference(shelf, person); });
   });
 }
 

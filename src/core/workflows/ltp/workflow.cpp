@@ -116,6 +116,13 @@ void receive_enrolments(Call& call) {
   });
 }
 
+void require_expected_id(const Call& call, const std::string& id) {
+  const auto expected = call.options.text(id_option.name);
+  if (expected && id != *expected) {
+    throw bad_input("is for someone other than {}", in_quotes(*expected));
+  }
+}
+
 void send_challenge(Call& call) {
   Server server(call);
   MessageWriter out = server.start_message(call.output(), "challenge");
@@ -135,6 +142,7 @@ void send_probe(Call& call) {
   }
   Device::Question question =
       at_place(file.name(), [&] { return device.ask(challenge, faces.front()); });
+  at_place(file.name(), [&] { require_expected_id(call, question.id); });
   store::Transaction transaction(device.database());
   question.query.reports = store::SentQueries(device.database(), device.settings().policy)
                                .send(question.query.tag, question.id);
@@ -158,7 +166,6 @@ void send_response(Call& call) {
 
 void match_responses(Call& call) {
   Device device(call);
-  const auto expected_id = call.options.text(id_option.name);
   std::vector<Response> responses;
   for (Input& input : call.inputs) {
     const Message message = device.receive(input, "response", "server");
@@ -171,9 +178,7 @@ void match_responses(Call& call) {
   for (std::size_t index = 0; index < responses.size(); ++index) {
     at_place(call.inputs[index].name(), [&] {
       const std::string id = sent.id_awaiting(responses[index].query);
-      if (expected_id && id != *expected_id) {
-        throw bad_input("answers a challenge for someone other than {}", in_quotes(*expected_id));
-      }
+      require_expected_id(call, id);
       const Verdict verdict = device.decide(id, responses[index]);
       sent.decide({responses[index].query, verdict.result == Verdict::match});
       write_verdict(call, index, verdict);
@@ -191,7 +196,7 @@ std::vector<Step> steps() {
           {"enroller", "enroll", user_data, "enrolment", naming, send_enrolments},
           {"server", "enroll", "enrolment", nothing, replacing, receive_enrolments},
           {"server", "challenge", nothing, "challenge", {id_option}, send_challenge},
-          {"device", "encrypt", user_data, "probe", {challenge_option}, send_probe},
+          {"device", "encrypt", user_data, "probe", {challenge_option, id_option}, send_probe},
           {"server", "evaluate", "probe", "response", {}, send_response},
           {"device", "match", "response", results, deciding, match_responses},
           {"server", "gallery list", nothing, results, {}, list_people},

@@ -112,7 +112,7 @@ void issue_keys(Call& call) {
         }
       });
   out.finish();
-  count_issued_keys(call, count, p.weights());
+  count_issued_keys(call, count, p.weights(), round ? "this label's plaintexts" : "the master key");
 }
 
 // Every row of every key file, in order.

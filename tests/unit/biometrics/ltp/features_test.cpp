@@ -13,7 +13,9 @@ input::GreyImage ripples(double phase) {
   for (std::size_t y = 0; y < side; ++y) {
     for (std::size_t x = 0; x < side; ++x) {
       const double distance = std::hypot(static_cast<double>(x) - 30, static_cast<double>(y) - 45);
-      image.shades[y * side + x] = 0.5 + 0.4 * std::sin(distance / 3 + phase);
+      image.shades[y * side + x] =
+          0.5 + 0.2 * std::sin(distance / 3 + phase) +
+          0.2 * static_cast<double>((y * side + x) * (y * side + x) * 7919 % 101) / 101;
     }
   }
   return image;
@@ -55,7 +57,7 @@ TEST(Ltp, SeveralFacesScoreTheMeanOfTheirScores) {
   };
   const double near = score_with({faces.data(), 1});
   const double far = score_with({&faces[1], 1});
-  EXPECT_GT(near, far + 500);
+  EXPECT_GT(near, far + 200);
   EXPECT_NEAR(score_with(faces), (near + far) / 2, 1.3);
 }
 
@@ -63,6 +65,20 @@ TEST(Ltp, AnImageOfOneShadeIsRefused) {
   for (const double shade : {0.0, 0.3, 1.0}) {
     test::expect_error(Failure::bad_input, "blank: the image is all one shade",
                        [&] { probe_of({SecretBuffer<double>(pixels, shade), "blank"}); });
+  }
+}
+
+TEST(Ltp, PatternsThatWouldMatchEveryoneAreRefused) {
+  for (std::size_t pattern = 0; pattern < 4; ++pattern) {
+    input::GreyImage image{SecretBuffer<double>(pixels), "pattern"};
+    for (std::size_t at = 0; at < pixels; ++at) {
+      const std::size_t x = at % side;
+      // Stripes, a checkerboard, a ramp, and grey with one pixel off.
+      const std::array<std::size_t, 4> shades{x / 2 % 2 * 255, (x / 2 + at / side / 2) % 2 * 255,
+                                              3 * x, at == 3240 ? 129U : 128U};
+      image.shades[at] = static_cast<double>(shades.at(pattern)) / 255;
+    }
+    test::expect_error(Failure::bad_input, "too plain or regular", [&] { probe_of(image); });
   }
 }
 

@@ -92,8 +92,7 @@ TEST(PaillierIpfe, OneInputTakesTheLargestValuesOnEveryInstructionSet) {
   });
 }
 
-// Figure 3 for one client, in plain GMP: it gives <x + u, y> over the integers, and so hides <x,
-// y>.
+// Figure 3 for one client, in plain GMP: it gives <x + u, y> modulo N.
 TEST(PaillierIpfe, AClientAloneShowsOnlyAPaddedSum) {
   const Parameters parameters{512, 2, 2, 9, 9};
   const Round round(parameters, {3, -4, 5, 6}, "a");
@@ -110,11 +109,27 @@ TEST(PaillierIpfe, AClientAloneShowsOnlyAPaddedSum) {
     product = product * power % square;
   }
   const Limbs pads = pads_for(parameters, client_secret(master, 0), "a");
-  const mpz_class padding = 7 * bigint::to_mpz(element(pads, 1, pad_limbs)) -
-                            2 * bigint::to_mpz(element(pads, 0, pad_limbs));
-  EXPECT_GT(abs(padding), mpz_class(1) << 170);
-  EXPECT_EQ(product, 1 + (padding - 34 + ring.n()) % ring.n() * ring.n());
+  const mpz_class padding = 7 * bigint::to_mpz(element(pads, 1, pad_limbs(parameters))) -
+                            2 * bigint::to_mpz(element(pads, 0, pad_limbs(parameters)));
+  const mpz_class shown = (padding - 34) % ring.n();
+  EXPECT_EQ(product, 1 + (shown + ring.n()) % ring.n() * ring.n());
   EXPECT_NE(pads, pads_for(parameters, client_secret(master, 1), "a"));
+}
+
+// Whoever has the other clients' ciphertexts knows their sum less this z, modulo N.
+TEST(PaillierIpfe, AMissingClientsPadIsNoMultipleOfItsWeight) {
+  const Parameters parameters{512, 1, 1, 9, 1000};
+  const Dealer dealer(parameters, seed_from(1));
+  const mpz_class n = bigint::to_mpz(dealer.master_key().n);
+  int multiples = 0;
+  for (int round = 0; round < 50; ++round) {
+    const auto keys =
+        derive_keys(parameters, dealer.master_key(), Vector{1000}, std::to_string(round));
+    const mpz_class z = bigint::to_mpz(keys[0].z);
+    EXPECT_GT(z, n >> 20);
+    multiples += z % 1000 == 0 ? 1 : 0;
+  }
+  EXPECT_LT(multiples, 3);
 }
 
 TEST(PaillierIpfe, WhatDoesNotBelongTogetherGivesNoNumber) {

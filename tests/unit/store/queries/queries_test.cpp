@@ -73,6 +73,15 @@ TEST_F(QueriesTest, TheLimitLastsAnHour) {
   }
 }
 
+TEST_F(QueriesTest, AClockSetBackStartsANewHour) {
+  policy.max_attempts = 0;
+  hourly_limit = 1;
+  ask();
+  now -= 500h;
+  ask();
+  expect_refused("due in 3600 s");
+}
+
 TEST_F(QueriesTest, ADeviceRepeatsAVerdictUntilItIsHeard) {
   const std::array queries{fresh_tag(), fresh_tag(), fresh_tag(), fresh_tag()};
   EXPECT_TRUE(device().send(queries[0], "alice").empty());
