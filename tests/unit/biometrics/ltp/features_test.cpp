@@ -87,9 +87,9 @@ TEST(Ltp, AgreesWithOpenImaj) {
   if (!folder) {
     GTEST_SKIP() << "the face images are absent";
   }
-  std::vector<Probe> faces;
+  std::vector<Probe> faces(400);
   for (std::size_t row = 0; row < 400; ++row) {
-    faces.push_back(real_face(*folder, row));
+    faces[row] = real_face(*folder, row);
   }
   const std::string their_slices = test::read_file(*folder + "/openimaj_slice_index.npy");
   std::size_t differing = 0;

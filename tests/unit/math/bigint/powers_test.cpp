@@ -95,7 +95,8 @@ TEST_F(SquareRingTest, ProductsOfUnevenListsAgreeWithGmp) {
       for (std::size_t list = 0; list < lengths.size(); ++list) {
         for (std::size_t at = 0; at < lengths[list]; ++at) {
           const mpz_class base = draw(square);
-          const mpz_class e = at == 0 ? range - 1 : at == 1 ? mpz_class(range / 2) : draw(range);
+          const mpz_class e = std::array<mpz_class, 3>{range - 1, range / 2, draw(range)}.at(
+              std::min<std::size_t>(at, 2));
           factors[list].emplace_back(kept.emplace_back(ring.to_residue(base)));
           powers[list].push_back({factors[list].back(), kept.emplace_back(to_limbs(e, 5))});
           auto& [product, natural, whole] = expected[list];

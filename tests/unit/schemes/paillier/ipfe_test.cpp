@@ -64,7 +64,7 @@ TEST(PaillierIpfe, SumsAreExactAtTheReportsSizesAndAtTheBounds) {
       y[x.size() + at] = -x[at];
       y[2 * x.size() + at] = static_cast<std::int64_t>(at * 37 % 511) - 255;
     }
-    const mpz_class most = 255 * 255 * parameters.weights();
+    const mpz_class most = parameters.weights() * 255 * 255;
     EXPECT_EQ(Round(parameters, x, "q4").open(y, "q4"),
               (std::vector<mpz_class>{most, -most, dot(x, element(y, 2, x.size()))}));
   }
@@ -74,9 +74,9 @@ TEST(PaillierIpfe, OneInputTakesTheLargestValuesOnEveryInstructionSet) {
   const Parameters parameters{512, 1, 3, INT64_MAX, INT64_MAX};
   const Vector x{INT64_MAX, -INT64_MAX, INT64_MAX, 0, 0, 0, -1, 2, -3};
   const Vector y{INT64_MAX, -INT64_MAX, INT64_MAX, -INT64_MAX, 0, 5};
-  std::vector<mpz_class> expected;
+  std::vector<mpz_class> expected(6);
   for (std::size_t at = 0; at < 6; ++at) {
-    expected.push_back(dot(element(x, at / 2, 3), element(y, at % 2, 3)));
+    expected[at] = dot(element(x, at / 2, 3), element(y, at % 2, 3));
   }
   std::optional<Limbs> first;
   test::for_each_isa([&] {
@@ -157,7 +157,8 @@ TEST(PaillierIpfe, SeedsExpandAsTheyAlwaysHave) {
   const MasterKey master{{}, seed_from(5)};
   const Limbs secrets = expand_secrets(parameters, master, 1);
   const Limbs pads = pads_for(parameters, client_secret(master, 1), "2026-Q4");
-  EXPECT_EQ(to_hex(digest_of({bytes_of(secrets), bytes_of(pads)})).substr(0, 32), "PIN1");
+  EXPECT_EQ(to_hex(digest_of({bytes_of(secrets), bytes_of(pads)})).substr(0, 32),
+            "a5eea4f7683c01b196bad035dba101b6");
 }
 
 TEST(PaillierIpfe, SecretsAreGaussianAndWideEnough) {
