@@ -7,14 +7,21 @@
 #include "core/workflows/grote/workflow.hpp"
 #include "core/workflows/iris/workflow.hpp"
 #include "core/workflows/monchi/workflow.hpp"
+#include "core/workflows/ltp/workflow.hpp"
+#include "core/workflows/paillier/workflow.hpp"
 #include "core/workflows/rlwe/workflow.hpp"
 
 namespace fetool {
 
 const std::vector<Workflow>& all_workflows() {
   static const std::vector<Workflow> workflows{
-      rlwe::workflow(),   iris::workflow(),  iris::keyserver_workflow(),
-      monchi::workflow(), grote::workflow(),
+      rlwe::workflow(),
+ iris::workflow(),
+ iris::keyserver_workflow(),
+ monchi::workflow(),
+ grote::workflow(),
+ paillier::workflow(),
+ ltp::workflow(),
   };
   return workflows;
 }
