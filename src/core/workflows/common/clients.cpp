@@ -1,0 +1,111 @@
+#include "core/workflows/common/clients.hpp"
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/store/key_state.hpp"
+
+namespace fetool {
+namespace {
+
+constexpr std::size_t longest_label = 1024;
+
+// "client 2", "clients 2, 5"
+std::string name_clients(std::vector<std::string> numbers) {
+  constexpr std::size_t most_named = 20;
+  const std::size_t count = numbers.size();
+  numbers.resize(std::min(count, most_named));
+  return (count == 1 ? "client " : "clients ") + join(numbers, ", ") +
+         (count > most_named ? fmt::format(" and {} more", count - most_named) : "");
+}
+
+}  // namespace
+
+std::string client_file_name(std::size_t client, std::string_view extension) {
+  return fmt::format("client-{}.{}", client + 1, extension);
+}
+
+Json client_details(std::size_t client) {
+  return {{"client", client + 1}};
+}
+
+std::size_t client_of(const FileReader& file, std::size_t clients) {
+  return at_place(file.name(), [&] {
+    const auto most = static_cast<std::int64_t>(clients);
+    return static_cast<std::size_t>(integer_field(file.header().details, "client", 1, most) - 1);
+  });
+}
+
+std::string label_of(const Options& options) {
+  std::string text = *options.require(label_option.name).text(label_option.name);
+  if (text.empty() || text.size() > longest_label || !is_printable(text)) {
+    throw usage_error("--label must be printable UTF-8 text of 1 to {} bytes", longest_label);
+  }
+  return text;
+}
+
+std::string label_of(const FileReader& file) {
+  return at_place(file.name(), [&] { return text_field(file.header().details, "label"); });
+}
+
+void encrypt_under_label(Call& call, const IntegerTask& task, std::size_t client,
+                         const EncryptVector& encrypt) {
+  const std::string round = label_of(call.options);
+  store::KeyState state(call.key());
+  SecretBuffer<std::int64_t> x;
+  for_each_row(call, task.length, task.x, [&](std::span<const std::int64_t> row) {
+    if (!x.empty()) {
+      throw refusal("{}: has a second vector for the label {}", call.inputs.back().name(),
+                    in_quotes(round))
+          .with_hint("two under one label would reveal their difference; give each its own label");
+    }
+    x.assign(row.begin(), row.end());
+  });
+  ByteWriter chunk;
+  encrypt(round, x, chunk);
+  Json details = client_details(client);
+  details["label"] = round;
+  FileWriter out = call.start_output(std::move(details));
+  out.chunk(chunk.view());
+  out.finish();
+  state.claim_label(round);
+}
+
+std::vector<FileReader*> one_from_each_client(std::span<FileReader* const> files,
+                                              std::size_t clients, std::string_view noun) {
+  std::vector<FileReader*> ordered(clients);
+  for (FileReader* file : files) {
+    const std::size_t client = client_of(*file, clients);
+    if (ordered[client] != nullptr) {
+      throw bad_input("{}: is a second {} from client {}, after {}", file->name(), noun, client + 1,
+                      ordered[client]->name());
+    }
+    ordered[client] = file;
+  }
+  std::vector<std::string> missing;
+  for (std::size_t client = 0; client < clients; ++client) {
+    if (ordered[client] == nullptr) {
+      missing.push_back(std::to_string(client + 1));
+    }
+  }
+  if (!missing.empty()) {
+    throw bad_input("missing the {} of {}", noun, name_clients(missing))
+        .with_hint(fmt::format("it takes one from each of the {}", count_of(clients, "client")));
+  }
+  return ordered;
+}
+
+Round gather_round(Call& call, std::size_t clients) {
+  std::vector<FileReader*> files;
+  for (Input& input : call.inputs) {
+    const FileReader& file = *files.emplace_back(&input.file("ciphertext", call.setup()));
+    if (label_of(file) != label_of(*files.front())) {
+      throw bad_input("{}: has the label {}, but {} has {}", file.name(), in_quotes(label_of(file)),
+                      files.front()->name(), in_quotes(label_of(*files.front())))
+          .with_hint("only ciphertexts of one label can be decrypted together");
+    }
+  }
+  return {label_of(*files.front()), one_from_each_client(files, clients, "ciphertext")};
+}
+
+}  // namespace fetool
