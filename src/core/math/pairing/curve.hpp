@@ -14,6 +14,7 @@ struct Part {
   std::string name;
   std::function<void()> run;
   std::function<bool()> is_right;
+  bool is_brief = true;  // Too quick to time in one run.
 };
 
 // Three groups of prime order r and the optimal ate pairing e: G1 x G2 -> Gt. The arithmetic in
@@ -23,7 +24,7 @@ class Curve {
   virtual ~Curve() = default;
 
   virtual std::string_view name() const = 0;
-  // Classical, by the best published estimates.
+  // The curve's nominal level, against classical attacks.
   virtual int security_bits() const = 0;
 
   virtual const Modulus<4>& order() const = 0;

@@ -21,7 +21,7 @@ Point point_from(const Group<Point>& group, std::string_view hex) {
   Bytes bytes(hex.size() / 2);
   sodium_hex2bin(bytes.data(), bytes.size(), hex.data(), hex.size(), nullptr, nullptr, nullptr);
   ByteReader in(bytes, "x.ct");
-  return group.read(in, 1)[0];
+  return group.read(in, bytes.size() / group.encoded_size())[0];
 }
 
 template <class Point>
@@ -126,6 +126,26 @@ TEST(PairingGroup, RefusesPointsOffTheCurveOrOutsideTheSubgroup) {
                      [] { point_from(find_curve("bls12-381")->g1(), "8" + std::string(95, '0')); });
 }
 
+TEST(PairingGroup, FindsOneBadPointAnywhereInABatch) {
+  test::for_each_isa([] {
+    for_each_group([](const Curve& /*curve*/, const auto& group, const test::KnownPoints& known) {
+      for (std::size_t place = 0; place < 11; ++place) {
+        const auto read_with = [&](std::string_view odd_one) {
+          std::vector<std::string> points(11, std::string(known.multiple));
+          points[place] = odd_one;
+          point_from(group, join(points, ""));
+        };
+        test::expect_error(Failure::bad_input, "not on the curve",
+                           [&] { read_with(known.off_curve); });
+        if (!known.outside_subgroup.empty()) {
+          test::expect_error(Failure::bad_input, "outside the subgroup",
+                             [&] { read_with(known.outside_subgroup); });
+        }
+      }
+    });
+  });
+}
+
 TEST(PairingGroup, RefusesEverySecondEncoding) {
   for_each_group([](const Curve& curve, const auto& group, const test::KnownPoints& known) {
     const bool zcash = curve.name() == "bls12-381";
@@ -172,7 +192,7 @@ TEST(Pairing, IsBilinearAndNotDegenerate) {
 }
 
 TEST(Pairing, ProductsMayBeEmptyOrHoldTheIdentity) {
-  test::for_each_curve([](const Curve& curve) {
+  const auto check = [](const Curve& curve) {
     const Gt e = test::pairing_of_generators(curve);
     for (const std::int64_t count : {0, 1, 4, 21}) {
       Scalars left;
@@ -185,7 +205,8 @@ TEST(Pairing, ProductsMayBeEmptyOrHoldTheIdentity) {
       }
       EXPECT_EQ(curve.pair(curve.g1().lift(left), curve.g2().lift(right)), curve.power(e, sum));
     }
-  });
+  };
+  test::for_each_isa([&] { test::for_each_curve(check); });
 }
 
 TEST(Pairing, EachPartMatchesItsSlowTwin) {

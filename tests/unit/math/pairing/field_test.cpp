@@ -1,6 +1,7 @@
 #include <gmpxx.h>
 #include <gtest/gtest.h>
 
+#include "core/math/pairing/generic/lanes.hpp"
 #include "core/math/pairing/generic/parameters.hpp"
 #include "core/math/pairing/generic/square_root.hpp"
 #include "support/curves.hpp"
@@ -69,10 +70,50 @@ TEST(PairingField, AgreesWithGmpOnEveryInstructionSet) {
   });
 }
 
-TEST(PairingField, PortableMeansNoMulx) {
+#ifdef __x86_64__
+template <class C>
+void expect_lanes_like_single_values() {
+  using Wide = Fp<Lanes<C>>;
+  const auto residues = hard_residues(C::modulus);
+  const auto from = [&](std::size_t first) {
+    Wide wide{};
+    for (std::size_t i = 0; i < lane_count; ++i) {
+      ifma::set_lane(wide.digits, i, residues[(first + i) % residues.size()]);
+    }
+    return wide;
+  };
+  for (std::size_t m = 0; m < residues.size() * residues.size(); ++m) {
+    const Wide a = from(m % residues.size());
+    const Wide b = from(m / residues.size());
+    const Wide six = Wide::template dot<6>({&a, &a, &a, &b, &b, &b}, {&a, &b, &b, &a, &b, &b});
+    for (std::size_t i = 0; i < lane_count; ++i) {
+      const Fp<C> x = a.lane(i);
+      const Fp<C> y = b.lane(i);
+      ASSERT_EQ((a + b).lane(i).limbs, (x + y).limbs);
+      ASSERT_EQ((a - b).lane(i).limbs, (x - y).limbs);
+      ASSERT_EQ((a * b).lane(i).limbs, (x * y).limbs);
+      ASSERT_EQ(six.lane(i).limbs, ((x + y) * (x + y + y)).limbs);
+      ASSERT_EQ((a + b).is_zero() >> i & 1, (x + y).is_zero() & 1);
+      ASSERT_EQ(Wide::select(m, a, b).lane(i).limbs, (m >> i & 1) != 0 ? x.limbs : y.limbs);
+    }
+  }
+}
+
+TEST(PairingField, LanesAgreeWithSingleValues) {
+  follow_active_isa();
+  if (!ifma_in_use) {
+    GTEST_SKIP() << "this processor has no AVX-512 IFMA";
+  }
+  expect_lanes_like_single_values<Bls12Curve381>();
+  expect_lanes_like_single_values<FentecCurve254>();
+}
+#endif
+
+TEST(PairingField, FollowsTheChosenInstructionSet) {
   test::for_each_isa([] {
     find_curve("bls12-381");
     EXPECT_FALSE(mulx_in_use && kernels::active_isa() == kernels::Isa::portable);
+    EXPECT_FALSE(ifma_in_use && kernels::active_isa() != kernels::Isa::avx512);
     // Every processor with AVX-512 has ADX.
     EXPECT_TRUE(mulx_in_use || kernels::active_isa() != kernels::Isa::avx512);
   });

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/math/pairing/generic/lanes.hpp"
 #include "core/math/pairing/generic/square_root.hpp"
 #include "core/math/pairing/generic/subgroup.hpp"
 
@@ -18,32 +19,82 @@ void encode_point(const Affine<Field>& p, std::uint8_t* out) {
                                       (flags.upper_half & p.y.is_upper_half()));
 }
 
-// Branches only on whether the point is valid.
+// What an x leads to, in each lane.
 template <class Field>
-Point<Field> decode_point(ByteView encoded) {
+struct Solution {
+  Mask on_curve;
+  Mask in_subgroup;
+  Field y;  // Or its negative.
+};
+
+template <class Field>
+Solution<Field> solve_for_y(const Field& x) {
+  const auto [on_curve, y] = square_root(curve_equation(x));
+  return {on_curve, in_subgroup(Point<Field>{x, y, Field::one()}), y};
+}
+
+constexpr std::size_t decoding_batch = 8;
+
+template <template <class> class Field, class C>
+void solve_batch(std::span<const Point<Field<C>>> points, std::span<Solution<Field<C>>> out) {
+#ifdef __x86_64__
+  static_assert(decoding_batch == lane_count);
+  if (ifma_in_use && points.size() >= least_lanes) {
+    Field<Lanes<C>> x{};
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      set_lane(x, i, points[i].x);
+    }
+    const auto all = solve_for_y(x);
+    for (std::size_t i = 0; i < points.size(); ++i) {
+      out[i] = {mask_of_bit(all.on_curve >> i & 1), mask_of_bit(all.in_subgroup >> i & 1),
+                get_lane(all.y, i)};
+    }
+    return;
+  }
+#endif
+  std::ranges::transform(points, out.begin(), [](const auto& p) { return solve_for_y(p.x); });
+}
+
+// The x of an encoding, which must be the only one of its point.
+template <class Field>
+Field decode_x(ByteView encoded) {
   constexpr PointFlags flags = Field::Curve::flags;
   SecretArray<Field::encoded_size> bytes;
   std::ranges::copy(encoded, bytes.begin());
-  const Mask infinity = ~mask_of_zero(bytes[0] & flags.infinity);
-  const Mask upper_half = ~mask_of_zero(bytes[0] & flags.upper_half);
-  Mask canonical = mask_of_zero(~bytes[0] & flags.compressed);
   bytes[0] &= static_cast<std::uint8_t>(~(flags.compressed | flags.infinity | flags.upper_half));
-
+  Mask canonical = mask_of_zero(~encoded[0] & flags.compressed);
   const Field x = Field::read(bytes, canonical);
-  canonical &= ~infinity | (x.is_zero() & ~upper_half);
+  canonical &= mask_of_zero(encoded[0] & flags.infinity) |
+               (x.is_zero() & mask_of_zero(encoded[0] & flags.upper_half));
   if (canonical == 0) {
     throw bad_input("a point is not in compressed form");
   }
-  const auto [on_curve, root] = square_root(curve_equation(x));
-  if ((on_curve | infinity) == 0) {
-    throw bad_input("a point is not on the curve");
+  return x;
+}
+
+// Up to decoding_batch points. Branches only on whether they are valid.
+template <class Field>
+void decode_points(ByteView encoded, std::span<Point<Field>> out) {
+  constexpr PointFlags flags = Field::Curve::flags;
+  constexpr std::size_t size = Field::encoded_size;
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    out[i].x = decode_x<Field>(encoded.subspan(i * size, size));
   }
-  const Field y = Field::select(root.is_upper_half() ^ upper_half, -root, root);
-  const auto p = Point<Field>::select(infinity, Point<Field>::identity(), {x, y, Field::one()});
-  if (in_subgroup(p) == 0) {
-    throw bad_input("a point is outside the subgroup of prime order");
+  SecretBuffer<Solution<Field>> solutions(out.size());
+  solve_batch(std::span<const Point<Field>>(out), std::span(solutions));
+  for (std::size_t i = 0; i < out.size(); ++i) {
+    const Solution<Field>& found = solutions[i];
+    const Mask infinity = ~mask_of_zero(encoded[i * size] & flags.infinity);
+    if ((found.on_curve | infinity) == 0) {
+      throw bad_input("a point is not on the curve");
+    }
+    if ((found.in_subgroup | infinity) == 0) {
+      throw bad_input("a point is outside the subgroup of prime order");
+    }
+    const Mask upper_half = ~mask_of_zero(encoded[i * size] & flags.upper_half);
+    const Field y = Field::select(found.y.is_upper_half() ^ upper_half, -found.y, found.y);
+    out[i] = Point<Field>::select(infinity, Point<Field>::identity(), {out[i].x, y, Field::one()});
   }
-  return p;
 }
 
 }  // namespace fetool::pairing

@@ -1,7 +1,6 @@
 #pragma once
 
-#include <bit>
-#include <vector>
+#include <tuple>
 
 #include "core/math/pairing/generic/montgomery.hpp"
 
@@ -21,6 +20,12 @@ Field times(const Field& value) {
   } else {
     return times<Factor - 1>(value) + value;
   }
+}
+
+template <class Whole, class Member, std::size_t K>
+[[gnu::always_inline]] inline auto addresses_of(const std::array<const Whole*, K>& wholes,
+                                                Member Whole::* member) {
+  return std::apply([&](auto*... whole) { return std::array{&(whole->*member)...}; }, wholes);
 }
 
 // The prime field of the curve C; see parameters.hpp. Fp{} is zero.
@@ -62,9 +67,13 @@ struct Fp {
   Fp squared() const { return *this * *this; }
   Fp inverse() const { return inverse_modulo(*this, C::modulus.prime, one()); }
 
+  template <std::size_t K>
+  static Fp dot(const std::array<const Fp*, K>& a, const std::array<const Fp*, K>& b) {
+    return {sum_of_products(addresses_of(a, &Fp::limbs), addresses_of(b, &Fp::limbs), C::modulus)};
+  }
   // ab + cd
   static Fp dot(const Fp& a, const Fp& b, const Fp& c, const Fp& d) {
-    return {sum_of_products<words, 2>({&a.limbs, &c.limbs}, {&b.limbs, &d.limbs}, C::modulus)};
+    return dot<2>({&a, &c}, {&b, &d});
   }
 
   static Fp select(Mask mask, const Fp& if_set, const Fp& if_clear) {

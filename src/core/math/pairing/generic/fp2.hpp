@@ -10,7 +10,7 @@ struct Fp2 {
   using Curve = C;
   using Base = Fp<C>;
   static constexpr std::size_t degree = 2;
-  static constexpr std::size_t encoded_size = 2 * Base::encoded_size;
+  static constexpr std::size_t encoded_size = 16 * C::modulus.prime.size();
 
   Base c0;
   Base c1;
@@ -94,17 +94,11 @@ struct Factor {
 template <class C>
 [[gnu::noinline]] Fp2<C> dot3(const Fp2<C>& a, const Factor<C>& x, const Fp2<C>& b,
                               const Factor<C>& y, const Fp2<C>& c, const Factor<C>& z) {
-  constexpr std::size_t n = Fp<C>::words;
-  const std::array left{&a.c0.limbs, &a.c1.limbs, &b.c0.limbs,
-                        &b.c1.limbs, &c.c0.limbs, &c.c1.limbs};
-  return {{sum_of_products<n, 6>(left,
-                                 {&x.value.c0.limbs, &x.beta_c1.limbs, &y.value.c0.limbs,
-                                  &y.beta_c1.limbs, &z.value.c0.limbs, &z.beta_c1.limbs},
-                                 C::modulus)},
-          {sum_of_products<n, 6>(left,
-                                 {&x.value.c1.limbs, &x.value.c0.limbs, &y.value.c1.limbs,
-                                  &y.value.c0.limbs, &z.value.c1.limbs, &z.value.c0.limbs},
-                                 C::modulus)}};
+  const std::array left{&a.c0, &a.c1, &b.c0, &b.c1, &c.c0, &c.c1};
+  return {
+      Fp<C>::dot(left, {&x.value.c0, &x.beta_c1, &y.value.c0, &y.beta_c1, &z.value.c0, &z.beta_c1}),
+      Fp<C>::dot(left,
+                 {&x.value.c1, &x.value.c0, &y.value.c1, &y.value.c0, &z.value.c1, &z.value.c0})};
 }
 
 }  // namespace fetool::pairing

@@ -88,10 +88,18 @@ class GroupOf final : public Group<Opaque> {
   Points<Opaque> read(ByteReader& in, std::size_t count) const override {
     constexpr std::size_t size = Field::encoded_size;
     const ByteView bytes = in.raw(count * size);
-    return at_place(in.name(), [&] {
-      return collect(
-          count, [&](std::size_t i) { return decode_point<Field>(bytes.subspan(i * size, size)); });
+    SecretBuffer<P> points(count);
+    at_place(in.name(), [&] {
+      parallel_for(divide_up(count, decoding_batch), [&](std::size_t batch,
+                                                         std::size_t /*worker*/) {
+        const std::size_t first = batch * decoding_batch;
+        decode_points(bytes.subspan(first * size),
+                      std::span(points).subspan(first, std::min(decoding_batch, count - first)));
+      });
     });
+    Points<Opaque> out(count);
+    std::ranges::transform(points, out.begin(), wrap);
+    return out;
   }
 
  private:

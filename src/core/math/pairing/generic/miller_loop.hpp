@@ -1,5 +1,8 @@
 #pragma once
 
+#include <algorithm>
+
+#include "core/math/pairing/generic/lanes.hpp"
 #include "core/math/pairing/generic/subgroup.hpp"
 
 // Miller's loop for the optimal ate pairing. The steps are those of Aranha, Karabina, Longa,
@@ -58,26 +61,27 @@ std::array<Affine<Fp2<C>>, 2> closing_points(const Affine<Fp2<C>>& q) {
   return {{{once.x, once.y}, {twice.x, -twice.y}}};
 }
 
+template <class C>
+struct MillerPair {
+  Affine<Fp<C>> p;
+  Affine<Fp2<C>> q;
+  Point<Fp2<C>> t;
+};
+
+// At P = (0, 0) every line lies in a subfield, so the pairing is 1. That serves for the identity on
+// either side, without a branch.
+template <class C>
+MillerPair<C> start_pair(const Affine<Fp<C>>& p, const Affine<Fp2<C>>& q) {
+  using Twisted = Point<Fp2<C>>;
+  static const Twisted generator = Twisted::generator();
+  const Mask trivial = p.is_identity() | q.is_identity();
+  const Twisted t = Twisted::select(trivial, generator, {q.x, q.y, generator.z});
+  return {{Fp<C>::select(trivial, {}, p.x), Fp<C>::select(trivial, {}, p.y)}, {t.x, t.y}, t};
+}
+
 // The product of the loops of all pairs, which share their squarings.
 template <class C>
-Fp12<C> miller_loop(std::span<const Affine<Fp<C>>> ps, std::span<const Affine<Fp2<C>>> qs) {
-  using Twisted = Point<Fp2<C>>;
-  struct Pair {
-    Affine<Fp<C>> p;
-    Affine<Fp2<C>> q;
-    Twisted t;
-  };
-  // At P = (0, 0) every line lies in a subfield, so the pairing is 1. That serves for the identity
-  // on either side, without a branch.
-  static const Twisted generator = Twisted::generator();
-  SecretBuffer<Pair> pairs(ps.size());
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    const Mask trivial = ps[i].is_identity() | qs[i].is_identity();
-    const Twisted q = Twisted::select(trivial, generator, {qs[i].x, qs[i].y, generator.z});
-    pairs[i] = {
-        {Fp<C>::select(trivial, {}, ps[i].x), Fp<C>::select(trivial, {}, ps[i].y)}, {q.x, q.y}, q};
-  }
-
+Fp12<C> run_loops(SecretBuffer<MillerPair<C>>& pairs) {
   static constexpr SignedDigits length(C::family == Family::bn ? 6 * Uint128{C::t_magnitude} + 2
                                                                : C::t_magnitude);
   auto f = Fp12<C>::one();
@@ -99,6 +103,43 @@ Fp12<C> miller_loop(std::span<const Affine<Fp<C>>> ps, std::span<const Affine<Fp
     }
   }
   return C::t_is_negative ? f.conjugate() : f;
+}
+
+#ifdef __x86_64__
+// Spare lanes hold the identity.
+template <class C>
+Fp12<C> run_loops_in_lanes(SecretBuffer<MillerPair<C>>& pairs) {
+  pairs.resize(round_up(pairs.size(), lane_count), start_pair<C>({}, {}));
+  SecretBuffer<MillerPair<Lanes<C>>> wide(pairs.size() / lane_count);
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    auto& [p, q, t] = wide[i / lane_count];
+    set_lane(p.x, i % lane_count, pairs[i].p.x);
+    set_lane(p.y, i % lane_count, pairs[i].p.y);
+    set_lane(q.x, i % lane_count, pairs[i].q.x);
+    set_lane(q.y, i % lane_count, pairs[i].q.y);
+  }
+  for (auto& [p, q, t] : wide) {
+    t = {q.x, q.y, Fp2<Lanes<C>>::one()};
+  }
+  const Fp12<Lanes<C>> all = run_loops(wide);
+  auto f = Fp12<C>::one();
+  for (std::size_t lane = 0; lane < lane_count; ++lane) {
+    f = f * Fp12<C>::from_coefficients([&](std::size_t k) { return get_lane(all.at(k), lane); });
+  }
+  return f;
+}
+#endif
+
+template <class C>
+Fp12<C> miller_loop(std::span<const Affine<Fp<C>>> ps, std::span<const Affine<Fp2<C>>> qs) {
+  SecretBuffer<MillerPair<C>> pairs(ps.size());
+  std::ranges::transform(ps, qs, pairs.begin(), start_pair<C>);
+#ifdef __x86_64__
+  if (ifma_in_use && pairs.size() >= least_lanes) {
+    return run_loops_in_lanes(pairs);
+  }
+#endif
+  return run_loops(pairs);
 }
 
 }  // namespace fetool::pairing

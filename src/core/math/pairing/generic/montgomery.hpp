@@ -11,7 +11,9 @@ namespace fetool::pairing {
 
 // Whether products use BMI2 and ADX. Both ways give the same bits.
 inline std::atomic<bool> mulx_in_use = false;
-// Sets that from kernels::active_isa() and the processor.
+// Whether batches of points go through lanes.hpp, which needs AVX-512 IFMA.
+inline std::atomic<bool> ifma_in_use = false;
+// Sets both from kernels::active_isa() and the processor.
 void follow_active_isa();
 
 #ifdef __x86_64__

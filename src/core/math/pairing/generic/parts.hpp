@@ -57,7 +57,7 @@ std::vector<Part> parts_of() {
   };
   const F e_to_t = slow_power(e, Limbs<1>{C::t_magnitude});
 
-  return {
+  std::vector<Part> parts{
       make_part(
           "Fp multiply", [p] { return p.x * p.y; },
           [p](const Fp<C>& found) { return same_value(found * p.y.inverse(), p.x); }),
@@ -74,9 +74,6 @@ std::vector<Part> parts_of() {
           [f](const F& found) { return same_value(found * f, F::one()); }),
       make_part(
           "Fp12 Frobenius", [f] { return f.frobenius(); }, is(slow_power(f, C::modulus.prime))),
-      make_part(
-          "Fp12 power t, cyclotomic", [e] { return to_the_t(e); },
-          is(C::t_is_negative ? e_to_t.inverse() : e_to_t)),
       make_part("doubling step", step(false), is_point(t + t)),
       make_part("addition step", step(true), is_point(t + g)),
       make_part(
@@ -86,11 +83,25 @@ std::vector<Part> parts_of() {
           "G2 Frobenius, twice", [g] { return psi(psi(g)); },
           [g](const Twisted& found) { return (psi(psi(found)) + g).equals(found) != 0; }),
       make_part(
+          "Fp12 power t",
+          [e] {
+            return raise(SignedDigits(C::t_magnitude), e, e.conjugate(), std::mem_fn(&F::squared),
+                         std::multiplies());
+          },
+          is(e_to_t)),
+      make_part(
+          "Fp12 power t, cyclotomic", [e] { return to_the_t(e); },
+          is(C::t_is_negative ? e_to_t.inverse() : e_to_t)),
+      make_part(
           "Miller loop", [loop, q] { return loop(q); },
           [is_pairing](const F& found) { return is_pairing(final_exponentiation(found)); }),
       make_part(
           "final exponentiation", [f] { return final_exponentiation(f); }, is_pairing),
   };
+  for (Part& half : std::span(parts).last(2)) {
+    half.is_brief = false;
+  }
+  return parts;
 }
 
 }  // namespace fetool::pairing

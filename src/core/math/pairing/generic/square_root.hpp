@@ -1,5 +1,7 @@
 #pragma once
 
+#include <bit>
+
 #include "core/math/pairing/generic/fp2.hpp"
 
 // Square roots in constant time.
