@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/kernels/isa.hpp"
 #include "core/workflows/dispatch.hpp"
+#include "core/workflows/pairing/bench.hpp"
 #include "core/workflows/registry.hpp"
 
 namespace fetool::cli {
@@ -52,14 +53,16 @@ void bench_workflow(const Workflow& workflow, const Request& request) {
 }
 
 int run_bench(const Request& request, Console& /*console*/) {
+  const Workflow parts = pairing::parts_benchmark();
   if (const auto name = single_operand(request)) {
-    bench_workflow(workflow_named(*name), request);
+    bench_workflow(*name == parts.name ? parts : workflow_named(*name), request);
     return success;
   }
   refuse_other_options(request.options, options_of_any_bench(), "every scheme at once");
   for (const Workflow& workflow : all_workflows()) {
     bench_workflow(workflow, request);
   }
+  bench_workflow(parts, request);
   return success;
 }
 
@@ -68,7 +71,7 @@ int run_bench(const Request& request, Console& /*console*/) {
 Verb bench_verb() {
   return {.name = "bench",
           .summary = "time each operation in memory, and check its result",
-          .usage = "[SCHEME] [SETUP OPTIONS]",
+          .usage = "[SCHEME or pairing] [SETUP OPTIONS]",
           .example = "fetool bench rlwe --params low --runs 3",
           .options = [] { return options_of_any_bench() + all_setup_options(); },
           .run = run_bench};

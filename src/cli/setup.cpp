@@ -69,6 +69,9 @@ int run_setup(const Request& request, Console& console) {
     report.update({{"setup", setup.id}, {"files", files}});
     console.note(fmt::format("wrote {} ({} bits of security)", join(files, ", "),
                              plain_text(description.facts.at("security_bits"))));
+    if (!description.next_step.empty()) {
+      console.note(description.next_step);
+    }
     if (!workflow.roles.empty()) {
       console.warn(fmt::format(
           "the whole folder {} holds every party's secrets, so it is as sensitive as the "

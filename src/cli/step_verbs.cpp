@@ -31,6 +31,12 @@ std::vector<Verb> step_verbs() {
                 "fetool setup rlwe --length 4 --bound-x 100 --bound-y 10 -o keys\n"
                 "echo 4,5,6,7 | fetool keygen -k keys -o y.key\n"
                 "echo 1,-2,3,0 | fetool encrypt -k keys | fetool decrypt -k y.key"),
+      step_verb("join", "make one group of multi-client keys that were made apart",
+                "-k KEY FILE...",
+                "fetool setup multi-client --params bls12-381 --clients 2 --client 1 -o north\n"
+                "fetool setup multi-client --params bls12-381 --clients 2 --client 2 -o south\n"
+                "fetool join -k north south/client-2.pub\n"
+                "fetool join -k south north/client-1.pub"),
       step_verb("enroll", "add people to a gallery", "-k SITE (--id ID | --ids FILE) [FILE...]",
                 ENROL_ALICE),
       step_verb("match", "decide whether live templates match; exit status 1 if any does not",

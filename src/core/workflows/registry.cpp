@@ -4,16 +4,19 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/workflows/function_hiding/workflow.hpp"
 #include "core/workflows/iris/workflow.hpp"
+#include "core/workflows/multi_client/workflow.hpp"
+#include "core/workflows/quadratic/workflow.hpp"
 #include "core/workflows/rlwe/workflow.hpp"
 
 namespace fetool {
 
 const std::vector<Workflow>& all_workflows() {
   static const std::vector<Workflow> workflows{
-      rlwe::workflow(),
-      iris::workflow(),
-      iris::keyserver_workflow(),
+      rlwe::workflow(),      function_hiding::workflow(),
+      quadratic::workflow(), multi_client::workflow(),
+      iris::workflow(),      iris::keyserver_workflow(),
   };
   return workflows;
 }

@@ -1,11 +1,13 @@
 #include "core/schemes/multi_client/multi_client.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include <sodium.h>
 
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
+#include "core/format/sodium.hpp"
 
 namespace fetool::multi_client {
 
@@ -18,11 +20,11 @@ constexpr std::uint16_t exchange_purpose = 1;
 constexpr std::uint16_t entry_purpose = 2;
 constexpr std::uint16_t matrix_purpose = 3;
 
-Seed digest(std::string_view domain, ByteView first, ByteView second) {
-  ByteWriter input;
-  input.text(domain).sized(first).sized(second);
+Seed seed_for(std::string_view purpose, std::string_view group, const Seed& secret) {
+  Digest digest = digest_of({bytes_of(purpose), bytes_of(group), secret});
   Seed out;
-  crypto_generichash(out.data(), out.size(), input.view().data(), input.view().size(), nullptr, 0);
+  std::ranges::copy(digest, out.begin());
+  wipe(digest.data(), digest.size());
   return out;
 }
 
@@ -42,14 +44,14 @@ Seed agree(const Seed& secret, const PublicKey& other) {
 
 template <class Point>
 std::array<Point, 2> hash_to_pair(const pairing::Group<Point>& group, std::string_view domain,
-                                  const GroupId& id, ByteView message) {
+                                  std::string_view id, ByteView message) {
   const auto point = [&](std::uint8_t which) {
-    return group.hash(ByteWriter().raw(id).number(which).raw(message).view(), domain);
+    return group.hash(ByteWriter().text(id).number(which).raw(message).view(), domain);
   };
   return {point(0), point(1)};
 }
 
-std::array<G1, 2> hash_label(const pairing::Curve& curve, const GroupId& id,
+std::array<G1, 2> hash_label(const pairing::Curve& curve, std::string_view id,
                              std::string_view label) {
   return hash_to_pair(curve.g1(), "fetool-multi-client-v1-label", id, bytes_of(label));
 }
@@ -66,17 +68,13 @@ void check_public_key(const PublicKey& key) {
   agree(Seed(), key);  // X25519 sets a bit of any secret, and clears the cofactor.
 }
 
-GroupId group_id(std::span<const PublicKey> roster, ByteView context) {
-  return GroupId(digest("fetool-multi-client-v1-group", context, bytes_of(roster)));
-}
-
 Client::Client(const pairing::Curve& curve, std::size_t length, const Seed& seed,
-               std::span<const PublicKey> roster, std::size_t index, const GroupId& group)
+               std::span<const PublicKey> roster, std::size_t index, std::string_view group)
     : curve_(&curve),
       index_(index),
       clients_(roster.size()),
       group_(group),
-      s_(curve.expand(digest("fetool-multi-client-v1-entries", group, seed), entry_purpose, 0,
+      s_(curve.expand(seed_for("fetool-multi-client-v1-entries", group, seed), entry_purpose, 0,
                       2 * length)),
       t_(4, curve.scalar(0)) {
   const Seed secret = exchange_secret(seed);
@@ -84,7 +82,8 @@ Client::Client(const pairing::Curve& curve, std::size_t length, const Seed& seed
     if (other == index) {
       continue;
     }
-    const Seed shared = digest("fetool-multi-client-v1-pair", group, agree(secret, roster[other]));
+    const Seed shared =
+        seed_for("fetool-multi-client-v1-pair", group, agree(secret, roster[other]));
     const std::size_t pair = std::min(index, other) * clients_ + std::max(index, other);
     const Scalars matrix = curve.expand(shared, matrix_purpose, pair, t_.size());
     for (std::size_t k = 0; k < t_.size(); ++k) {
@@ -139,7 +138,7 @@ KeyShare combine(const pairing::Curve& curve, std::span<const KeyShare> shares) 
   return sum;
 }
 
-std::vector<pairing::Gt> evaluate(const pairing::Curve& curve, const GroupId& group,
+std::vector<pairing::Gt> evaluate(const pairing::Curve& curve, std::string_view group,
                                   std::string_view label, std::span<const G1> ciphertexts,
                                   std::span<const std::int64_t> weights,
                                   std::span<const KeyShare> keys, std::int64_t bound_y) {

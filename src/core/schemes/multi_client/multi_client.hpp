@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
 
 #include "core/math/pairing/curve.hpp"
@@ -16,8 +17,6 @@ using pairing::G2;
 using pairing::Points;
 
 using PublicKey = std::array<std::uint8_t, 32>;
-// Names one group of clients, and enters every hash, so that groups share no labels or keys.
-using GroupId = std::array<std::uint8_t, 32>;
 
 // [u . s_j + x_j]_1 for each entry j, where [u]_1 is the hash of the label.
 using Ciphertext = Points<G1>;
@@ -27,14 +26,13 @@ using KeyShare = Points<G2>;
 PublicKey public_key(const Seed& seed);
 // Bad input if `key` is one of the few with which no secret can be agreed.
 void check_public_key(const PublicKey& key);
-// `roster` holds each client's public key, in order. `context` binds the setup's parameters.
-GroupId group_id(std::span<const PublicKey> roster, ByteView context);
 
 class Client {
  public:
-  // `index` is this client's place in the roster.
+  // `roster` holds each client's public key, and `index` is this client's place in it. `group`
+  // names that roster and enters every hash, so that two groups share no masks or keys.
   Client(const pairing::Curve& curve, std::size_t length, const Seed& seed,
-         std::span<const PublicKey> roster, std::size_t index, const GroupId& group);
+         std::span<const PublicKey> roster, std::size_t index, std::string_view group);
 
   // Deterministic. Two vectors under one label give their difference away.
   Ciphertext encrypt(std::string_view label, std::span<const std::int64_t> x,
@@ -46,7 +44,7 @@ class Client {
   const pairing::Curve* curve_;
   std::size_t index_;
   std::size_t clients_;
-  GroupId group_;
+  std::string group_;
   pairing::Scalars s_;  // Two for each entry.
   pairing::Scalars t_;  // Row by row.
 };
@@ -56,7 +54,7 @@ KeyShare combine(const pairing::Curve& curve, std::span<const KeyShare> shares);
 
 // e(g1, g2) to the power <x, y>, for each row y of `weights` and its key. `ciphertexts` holds the
 // points of all clients in order, and no weight's magnitude passes `bound_y`.
-std::vector<pairing::Gt> evaluate(const pairing::Curve& curve, const GroupId& group,
+std::vector<pairing::Gt> evaluate(const pairing::Curve& curve, std::string_view group,
                                   std::string_view label, std::span<const G1> ciphertexts,
                                   std::span<const std::int64_t> weights,
                                   std::span<const KeyShare> keys, std::int64_t bound_y);

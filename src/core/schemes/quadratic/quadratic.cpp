@@ -1,7 +1,9 @@
 #include "core/schemes/quadratic/quadratic.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
+#include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 
 namespace fetool::quadratic {
@@ -61,6 +63,15 @@ FunctionKey MasterKey::derive_key(std::span<const std::int64_t> matrix) const {
     }
   }
   return {{matrix.begin(), matrix.end()}, curve_->g1().lift(exponents)};
+}
+
+void check_public_key(const pairing::Curve& curve, const PublicKey& key) {
+  const auto has_identity = [](const auto& group, const auto& points) {
+    return std::ranges::any_of(points, [&](auto& p) { return group.equal(p, group.identity()); });
+  };
+  if (has_identity(curve.g1(), key.a) || has_identity(curve.g2(), key.b)) {
+    throw bad_input("a point of the public key is the identity");
+  }
 }
 
 Ciphertext encrypt(const pairing::Curve& curve, const PublicKey& key,

@@ -40,6 +40,9 @@ class MasterKey {
   pairing::Scalars b_;  // And then w.
 };
 
+// Bad input if a point is the identity, which would leave an entry of x unmasked.
+void check_public_key(const pairing::Curve& curve, const PublicKey& key);
+
 // No |x_i| passes `bound_x`.
 Ciphertext encrypt(const pairing::Curve& curve, const PublicKey& key,
                    std::span<const std::int64_t> x, std::int64_t bound_x);

@@ -32,6 +32,10 @@ FileReader& Input::file(std::string_view kind, const Setup& setup) {
   return *file_;
 }
 
+FileReader& Input::file_of_any_setup(std::string_view kind) {
+  return file(kind, file_ ? file_->header().setup : Setup());
+}
+
 std::string party_of(const Header& key) {
   const Json role = key.details.value("party", Json());
   return key.kind == "party-key" && role.is_string() ? role.get<std::string>() : key.kind;

@@ -23,6 +23,7 @@ class Input {
   // Each is bad input if the file is of another kind or setup.
   Source& data();
   FileReader& file(std::string_view kind, const Setup& setup);
+  FileReader& file_of_any_setup(std::string_view kind);
 
  private:
   std::optional<Source> data_;

@@ -109,7 +109,8 @@ std::uint64_t for_each_row(Call& call, std::size_t length, const input::IntegerR
   return rows;
 }
 
-void count_issued_keys(Call& call, std::uint64_t count, std::size_t length) {
+void count_issued_keys(Call& call, std::uint64_t count, std::size_t length,
+                       std::string_view at_full_length) {
   std::uint64_t issued = count;
   try {
     issued = store::KeyState(call.key()).add_issued_keys(count);
@@ -119,10 +120,10 @@ void count_issued_keys(Call& call, std::uint64_t count, std::size_t length) {
   }
   if (4 * issued > length) {
     call.console.warn(fmt::format(
-        "{} issued under this master key, more than a quarter of the length {}; whoever holds "
-        "about half the length can recover small plaintexts, and the full length gives away the "
-        "master key",
-        count_of(issued, "function key"), length));
+        "{} issued under this {} key, more than a quarter of the length {}; whoever holds "
+        "about half the length can recover small plaintexts, and the full length gives away {}",
+        count_of(issued, "function key"), call.step.party == "client-key" ? "client" : "master",
+        length, at_full_length));
   }
 }
 

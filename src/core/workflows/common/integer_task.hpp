@@ -34,7 +34,8 @@ std::uint64_t for_each_row(Call& call, std::size_t length, const input::IntegerR
 
 // Counts `count` more keys in the state of the call's key, and warns once they pass a quarter of
 // `length`: about half that many give a small plaintext away.
-void count_issued_keys(Call& call, std::uint64_t count, std::size_t length);
+void count_issued_keys(Call& call, std::uint64_t count, std::size_t length,
+                       std::string_view at_full_length = "the master key");
 
 // Runs `check`, which blames its input, and makes any fault a usage error: the input was options.
 template <class Check>

@@ -64,6 +64,7 @@ struct Description {
   Json facts = Json::object();  // Includes "security_bits".
   Json sizes = Json::object();  // Bytes, by file.
   std::vector<std::string> warnings;
+  std::string next_step;  // If not empty, setup says it once the keys are written.
 };
 
 // What `setup NAME` makes, and all that can then be done with it.

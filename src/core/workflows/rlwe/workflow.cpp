@@ -5,6 +5,7 @@
 #include "core/schemes/rlwe/serial.hpp"
 #include "core/workflows/common/presets.hpp"
 #include "core/workflows/common/results.hpp"
+#include "core/workflows/common/row_batches.hpp"
 #include "core/workflows/common/setup_folder.hpp"
 #include "core/workflows/rlwe/settings.hpp"
 
@@ -13,24 +14,6 @@ namespace {
 
 // Their sums stay in the cache while the master key passes through it once.
 constexpr std::size_t keys_per_pass = 16;
-
-// Hands the rows of the inputs to `take`, up to `most_rows` at a time.
-template <class Take>
-std::uint64_t in_batches(Call& call, std::size_t length, const input::IntegerRange& range,
-                         std::size_t most_rows, Take take) {
-  SecretBuffer<std::int32_t> batch;
-  const std::uint64_t rows = for_each_row(call, length, range, [&](auto row) {
-    batch.insert(batch.end(), row.begin(), row.end());
-    if (batch.size() == most_rows * length) {
-      take(batch);
-      batch.clear();
-    }
-  });
-  if (!batch.empty()) {
-    take(batch);
-  }
-  return rows;
-}
 
 void create(SetupFolder& folder) {
   const Scheme scheme(settings_from_json(folder.setup().params).parameters);
@@ -47,11 +30,12 @@ void encrypt_rows(Call& call) {
   const HeldChunks chunks = call.key().hold_chunks();
   const PublicKey key = read_public_key(chunks, 0, scheme);
   FileWriter out = call.start_output();
-  in_batches(call, settings.task.length, settings.task.x, scheme.ring.degree(), [&](auto& batch) {
-    ByteWriter chunk;
-    write_ciphertext(chunk, scheme, encrypt(scheme, key, batch, random::fresh_seed()));
-    out.chunk(chunk.view());
-  });
+  in_batches<std::int32_t>(
+      call, settings.task.length, settings.task.x, scheme.ring.degree(), [&](auto& batch) {
+        ByteWriter chunk;
+        write_ciphertext(chunk, scheme, encrypt(scheme, key, batch, random::fresh_seed()));
+        out.chunk(chunk.view());
+      });
   out.finish();
 }
 
@@ -62,8 +46,8 @@ void issue_keys(Call& call) {
   const MasterKey master = read_master_key(chunks, scheme);
   FileWriter out = call.start_output();
   Progress progress("making function keys", 0);
-  const std::uint64_t count =
-      in_batches(call, settings.task.length, settings.task.y, keys_per_pass, [&](auto& batch) {
+  const std::uint64_t count = in_batches<std::int32_t>(
+      call, settings.task.length, settings.task.y, keys_per_pass, [&](auto& batch) {
         for (const FunctionKey& key : derive_function_keys(scheme, master, batch)) {
           ByteWriter chunk;
           write_function_secret(chunk.raw(bytes_of(key.weights)), scheme.parameters, key.secret);

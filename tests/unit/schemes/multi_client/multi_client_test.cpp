@@ -22,7 +22,6 @@ struct Trio {
     for (std::uint8_t i = 0; i < 3; ++i) {
       roster.push_back(public_key(test::seed_from(i)));
     }
-    group = group_id(roster, {});
     for (std::uint8_t i = 0; i < 3; ++i) {
       clients.emplace_back(curve, 2, test::seed_from(i), roster, i, group);
     }
@@ -49,7 +48,7 @@ struct Trio {
   }
 
   const pairing::Curve& curve;
-  GroupId group{};
+  std::string group = "trio";
   std::vector<Client> clients;
 };
 

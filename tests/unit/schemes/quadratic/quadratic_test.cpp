@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "support/curves.hpp"
+#include "support/support.hpp"
 
 namespace fetool::quadratic {
 namespace {
@@ -41,6 +42,14 @@ TEST(Quadratic, AKeyServesOnlyItsOwnMatrix) {
   EXPECT_NE(Decryptor(curve, master.public_key(), key, 1)
                 .evaluate(encrypt(curve, master.public_key(), x, 4)),
             curve.power(test::pairing_of_generators(curve), form(key.matrix, x)));
+}
+
+TEST(Quadratic, RefusesAPublicKeyThatWouldMaskNothing) {
+  const pairing::Curve& curve = *pairing::find_curve("bls12-381");
+  PublicKey key = MasterKey(curve, 2, test::seed_from(1)).public_key();
+  check_public_key(curve, key);
+  key.a[1] = curve.g1().identity();
+  test::expect_error(Failure::bad_input, "identity", [&] { check_public_key(curve, key); });
 }
 
 TEST(Quadratic, EncryptionIsRandomised) {

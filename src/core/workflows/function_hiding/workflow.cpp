@@ -1,0 +1,136 @@
+#include "core/workflows/function_hiding/workflow.hpp"
+
+#include <numeric>
+
+#include "core/random/system.hpp"
+#include "core/schemes/function_hiding/function_hiding.hpp"
+#include "core/workflows/common/setup_folder.hpp"
+#include "core/workflows/pairing/bench.hpp"
+#include "core/workflows/pairing/rows.hpp"
+
+namespace fetool::function_hiding {
+namespace {
+
+using pairing::Row;
+using pairing::Settings;
+
+// The master key expands to 40 bytes times the square of the length.
+constexpr pairing::Traits traits{
+    .name = "function-hiding", .most_length = 4096, .degree = 1, .has_clients = false};
+
+Settings settings_from_json(const Json& params) {
+  return pairing::settings_from_json(traits, params);
+}
+
+std::uint64_t ciphertext_size(const Settings& settings) {
+  return pairing::size_of_points(*settings.curve, point_count(settings.task.length), 0);
+}
+
+std::uint64_t key_size(const Settings& settings) {
+  return pairing::size_of_points(*settings.curve, 0, point_count(settings.task.length));
+}
+
+Description describe(const Setup& setup) {
+  const Settings settings = settings_from_json(setup.params);
+  Description description = pairing::describe_settings(settings);
+  description.sizes = {
+      {"master_key", predict_file_size({"master-key", setup}, {{sizeof(Seed)}})},
+      {"function_key", predict_file_size({"function-key", setup}, {{key_size(settings)}})}};
+  description.sizes.update(pairing::ciphertext_sizes(setup, ciphertext_size(settings)));
+  return description;
+}
+
+void create(SetupFolder& folder) {
+  folder.write("master.key", "master-key", Json::object(),
+               [](FileWriter& out) { out.chunk(random::fresh_seed()); });
+}
+
+MasterKey read_master_key(FileReader& file, const Settings& settings) {
+  const Seed seed = pairing::read_seed(file);
+  file.finish();
+  return {*settings.curve, settings.task.length, seed};
+}
+
+void encrypt_rows(Call& call) {
+  const Settings settings = call.params(settings_from_json);
+  const MasterKey master = read_master_key(call.key(), settings);
+  FileWriter out = call.start_output();
+  pairing::write_rows(
+      call, out, settings.task.length, settings.task.x,
+      [&](Row x, ByteWriter& chunk) { settings.curve->g1().write(chunk, master.encrypt(x)); });
+}
+
+void issue_keys(Call& call) {
+  const Settings settings = call.params(settings_from_json);
+  const MasterKey master = read_master_key(call.key(), settings);
+  FileWriter out = call.start_output();
+  const std::uint64_t count = pairing::write_rows(
+      call, out, settings.weights, settings.task.y,
+      [&](Row y, ByteWriter& chunk) { settings.curve->g2().write(chunk, master.derive_key(y)); });
+  count_issued_keys(call, count, settings.task.length, "every plaintext");
+}
+
+void decrypt_rows(Call& call) {
+  const Settings settings = call.params(settings_from_json);
+  const pairing::Curve& curve = *settings.curve;
+  const std::size_t points = point_count(settings.task.length);
+  std::vector<FunctionKey> keys;
+  for (FileReader& file : call.keys) {
+    file.unlock(call.passphrase);
+    for (std::optional<ByteReader> in = file.fields(); in; in = file.next_fields()) {
+      keys.push_back(curve.g2().read(*in, points));
+      in->expect_end();
+    }
+  }
+  pairing::decrypt_chunks(call, settings, [&](ByteReader& in) {
+    const Ciphertext ciphertext = curve.g1().read(in, points);
+    return pairing::for_each_key(keys.size(), [&](std::size_t k) {
+      return decrypt(curve, keys[k], ciphertext, settings.largest_result);
+    });
+  });
+}
+
+void bench(const Options& options, Bench& bench) {
+  const Settings settings = pairing::start_bench(traits, options, bench);
+  const auto x = pairing::random_row(settings.task.length, settings.task.x_units);
+  const auto y = pairing::random_row(settings.weights, settings.task.y_units);
+  const MasterKey master = bench.measure("setup", sizeof(Seed), [&] {
+    return MasterKey(*settings.curve, x.size(), random::fresh_seed());
+  });
+  const auto key =
+      bench.measure("keygen", key_size(settings), [&] { return master.derive_key(y); });
+  const auto ciphertext =
+      bench.measure("encrypt", ciphertext_size(settings), [&] { return master.encrypt(x); });
+  const pairing::Result found = bench.measure("decrypt", 0, [&] {
+    return decrypt(*settings.curve, key, ciphertext, settings.largest_result);
+  });
+  Bench::require_correct(
+      found == std::inner_product(x.begin(), x.end(), y.begin(), std::int64_t{0}), "decrypt");
+}
+
+}  // namespace
+
+Workflow workflow() {
+  const OptionSpecs& reading = input::reading_options();
+  return {
+      .name = traits.name,
+      .summary = "inner products whose keys hide the weights too, from pairings",
+      .example = "--length 3 --bound-x 100 --bound-y 10",
+      .setup_options = pairing::setup_options(traits),
+      .plan = [](const Options& options) { return pairing::plan(traits, options); },
+      .describe = describe,
+      .create = create,
+      .kinds = {{"master-key", FileKind::setup_key, true,
+                 "the owner of the data and weights alone"},
+                {"function-key", FileKind::issued_key, true,
+                 "whoever may learn its inner products"},
+                {"ciphertext", FileKind::message, false, "anyone"}},
+      .steps = {{"master-key", "encrypt", user_data, "ciphertext", reading, encrypt_rows},
+                {"master-key", "keygen", user_data, "function-key",
+                 reading + OptionSpecs{protect_option}, issue_keys},
+                {"function-key", "decrypt", "ciphertext", results, {}, decrypt_rows}},
+      .bench = bench,
+  };
+}
+
+}  // namespace fetool::function_hiding
