@@ -19,11 +19,17 @@ std::string state_path(const FileReader& key) {
     throw usage_error("{}: has another hard link, which would have a KEY.state of its own", *path)
         .with_hint("keep one name, or use a symbolic link");
   }
-  return (std::filesystem::is_symlink(*path) ? std::filesystem::canonical(*path).string() : *path) +
-         ".state";
+  return KeyState::path_for(*path);
 }
 
 }  // namespace
+
+std::string KeyState::path_for(const std::string& key_path) {
+  namespace fs = std::filesystem;
+  std::error_code ignored;
+  const bool is_link = fs::is_symlink(key_path, ignored) && fs::is_regular_file(key_path, ignored);
+  return (is_link ? fs::canonical(key_path, ignored).string() : key_path) + ".state";
+}
 
 KeyState::KeyState(const FileReader& key)
     : database_(state_path(key), Database::IfMissing::create), setup_(key.header().setup.id) {}

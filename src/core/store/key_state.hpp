@@ -13,6 +13,9 @@ class KeyState {
   // A key that came through a pipe has nowhere to keep state, which is a usage error.
   explicit KeyState(const FileReader& key);
 
+  // A symbolic link leads to the state of the key that it points to.
+  static std::string path_for(const std::string& key_path);
+
   // Adds to the count of function keys issued, and returns the new count.
   std::uint64_t add_issued_keys(std::uint64_t count);
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "core/base/text.hpp"
+#include "core/store/key_state.hpp"
 #include "core/workflows/common/call.hpp"
 #include "core/workflows/key_search.hpp"
 #include "core/workflows/registry.hpp"
@@ -210,7 +211,7 @@ bool run_step(const Request& request, Console& console) {
   std::vector<std::string> read_files = paths;
   for (const FileReader& key : found.keys) {
     read_files.push_back(key.name() == "standard input" ? "-" : key.name());
-    read_files.push_back(key.name() + ".state");
+    read_files.push_back(store::KeyState::path_for(key.name()));
     read_files.push_back(folder_of(key.name()) / "state.db");
   }
   check_file_roles(request, options_of_verb(request.verb), read_files);

@@ -1,6 +1,7 @@
 #include "core/workflows/multi_client/workflow.hpp"
 
 #include <algorithm>
+#include <atomic>
 #include <numeric>
 
 #include "core/base/parallel.hpp"
@@ -26,15 +27,33 @@ void encrypt_vector(Call& call) {
                       });
 }
 
+bool weighs_only(Row weights, std::size_t client, std::size_t length) {
+  std::array<std::int64_t, 2> others_and_own{};
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    others_and_own[i / length == client ? 1 : 0] |= weights[i];
+  }
+  return others_and_own[0] == 0 && others_and_own[1] != 0;
+}
+
 void issue_shares(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const Client client = read_client_key(call.key(), settings);
-  FileWriter out = call.start_output(client_details(client_of(call.key(), settings.clients)));
+  const std::size_t own = client_of(call.key(), settings.clients);
+  FileWriter out = call.start_output(client_details(own));
+  std::atomic<bool> singled_out = false;
   const std::uint64_t count = pairing::write_rows(
       call, out, settings.weights, settings.task.y, [&](Row y, ByteWriter& chunk) {
         settings.curve->g2().write(chunk.raw(bytes_of(y)), client.share(y));
+        if (settings.clients > 1 && weighs_only(y, own, settings.task.length)) {
+          singled_out = true;
+        }
       });
-  count_issued_keys(call, count, settings.weights, "every plaintext");
+  if (singled_out) {
+    call.console.warn(
+        "a row weighs this client alone, so no other client's values hide its result");
+  }
+  // As many rows as one client has entries can give that client's vector away.
+  count_issued_keys(call, count, settings.task.length, "this client's vectors");
 }
 
 // The key-share files that hold the same rows of weights, and their shares for each row.
