@@ -38,8 +38,8 @@ reversed() {
 }
 
 @test "match prints a line for each probe, and exits 1 if any fails" {
-  for SCHEME in iris iris-keyserver; do
-    small_site --force
+  for scheme in iris iris-keyserver; do
+    SCHEME=$scheme small_site --force
     eye alice | fetool enroll -k site --id alice
     run -0 fetool match -k site --id alice <(eye alice)
     assert_output $'0\tmatch\talice'

@@ -124,6 +124,7 @@ small_keys() {
 @test "a parameter file is used if sound, and otherwise refused with the reason" {
   with() { jq "$1" "$PROJECT/params/rlwe/standard.json" >p.json; }
   with '.length = 5'
+  sed -i 's/4096/4096.0/' p.json
   fetool setup rlwe --params p.json -o keys
   assert_equal "$(fetool inspect --json keys/public.key | jq .params.length)" 5
   while IFS='|' read -r change reason; do

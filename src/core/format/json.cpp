@@ -1,6 +1,7 @@
 #include "core/format/json.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
 
 #include "core/base/error.hpp"
@@ -14,6 +15,12 @@ constexpr int most_depth = 16;
 constexpr std::size_t most_fields = 1024;
 
 bool is_integer_within(const Json& value, std::int64_t least, std::int64_t most) {
+  if (value.is_number_float()) {
+    // Some programs write 785 as 785.0.
+    const auto real = value.get<double>();
+    return std::abs(real) < 0x1p53 && real == std::floor(real) &&
+           is_integer_within(static_cast<std::int64_t>(real), least, most);
+  }
   const bool wraps = value.is_number_unsigned() && value.get<std::uint64_t>() > INT64_MAX;
   return value.is_number_integer() && !wraps && value.get<std::int64_t>() >= least &&
          value.get<std::int64_t>() <= most;

@@ -4,24 +4,32 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/workflows/function_hiding/workflow.hpp"
 #include "core/workflows/grote/workflow.hpp"
 #include "core/workflows/iris/workflow.hpp"
-#include "core/workflows/monchi/workflow.hpp"
 #include "core/workflows/ltp/workflow.hpp"
+#include "core/workflows/monchi/workflow.hpp"
+#include "core/workflows/multi_client/workflow.hpp"
 #include "core/workflows/paillier/workflow.hpp"
+#include "core/workflows/quadratic/workflow.hpp"
 #include "core/workflows/rlwe/workflow.hpp"
 
 namespace fetool {
 
 const std::vector<Workflow>& all_workflows() {
   static const std::vector<Workflow> workflows{
+      // Functional encryption.
       rlwe::workflow(),
- iris::workflow(),
- iris::keyserver_workflow(),
- monchi::workflow(),
- grote::workflow(),
- paillier::workflow(),
- ltp::workflow(),
+      paillier::workflow(),
+      function_hiding::workflow(),
+      quadratic::workflow(),
+      multi_client::workflow(),
+      // Biometrics.
+      iris::workflow(),
+      iris::keyserver_workflow(),
+      ltp::workflow(),
+      monchi::workflow(),
+      grote::workflow(),
   };
   return workflows;
 }
