@@ -1,15 +1,15 @@
 # shellcheck shell=bash disable=SC2034
 EXPECTED=$'0\tmatch\talice'
-READ_ALONE=""
+READ_ALONE="site/gate/party.key"
 declare -gA READERS=(
   [faces.msg]="fetool enroll -k site/server faces.msg"
   [pool.msg]="fetool keygen -k site/holder-1 pool.msg"
   [p.msg]="fetool evaluate -k site/server p.msg -o out"
   [s.msg]="fetool share -k site/holder-1 s.msg -o out"
-  [site/holder-0/party.key]="fetool share -k site/holder-0 s.msg -o out"
+  [site/holder-0/party.key]="fetool gallery rekey -k site/holder-0 old.msg -o out"
   [m1.msg]="fetool share -k site/holder-0 m0.msg m1.msg -o out"
   [r0.msg]="fetool match -k site/gate r0.msg r1.msg"
-  [site/gate/party.key]="fetool match -k site/gate r0.msg r1.msg"
+  [site/gate/party.key]="fetool encrypt -k site/gate -o out <<<1,2,3,5"
   [keys.msg]="fetool gallery rekey -k site/server keys.msg -o out"
   [old.msg]="fetool gallery rekey -k site/holder-0 old.msg -o out"
 )
