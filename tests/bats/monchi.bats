@@ -145,3 +145,13 @@ load monchi
   run -0 fetool bench monchi --length 64 --packing matrix --metric euclidean --runs 1 --json
   assert_equal "$(jq 'select(.operation | endswith("encrypt")).bytes' <<<"$output")" 111616
 }
+
+@test "a vector that rounding stretches gets a warning, until the scale suits it" {
+  yes 1 | head -n 512 | paste -sd, >ones.csv
+  fetool setup monchi --length 512 --threshold 0.6 -o coarse
+  run -0 fetool enroll -k coarse --id a ones.csv
+  assert_output --partial "ones.csv: line 1: rounding moves"
+  fetool setup monchi --length 512 --threshold 0.6 --scale 4096 -o fine
+  run -0 fetool enroll -k fine --id a ones.csv
+  refute_output --partial warning
+}

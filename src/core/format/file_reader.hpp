@@ -18,6 +18,11 @@ bool is_container(Source& source);
 // checked as it is used, while it is in the cache. Lasts as long as its FileReader.
 class HeldChunks {
  public:
+  HeldChunks() = default;
+  // A copy's views would point into the original.
+  HeldChunks(HeldChunks&&) = default;
+  HeldChunks& operator=(HeldChunks&&) = default;
+
   std::size_t size() const { return chunks_.size(); }
   const std::string& name() const { return name_; }
   void drop_first() { chunks_.pop_front(); }

@@ -1,5 +1,7 @@
 #include "core/workflows/monchi/embeddings.hpp"
 
+#include <cmath>
+
 #include "core/base/progress.hpp"
 #include "core/input/vector_reader.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
@@ -7,13 +9,31 @@
 namespace fetool::monchi {
 namespace {
 
+// Where every feature rounds the same way, as in a code of plus and minus ones, the vector grows or
+// shrinks, and its cosines with it. Chance alone stays well within this limit.
+bool is_stretched(const Encoding& encoding, std::span<const std::int32_t> rounded) {
+  double squares = 0;
+  for (const double value : rounded) {
+    squares += value * value;
+  }
+  const double expected = encoding.scale * encoding.scale;
+  return std::abs(squares - expected) > 0.03 * expected + static_cast<double>(rounded.size()) / 6;
+}
+
 void read_batches(Call& call, const Encoding& encoding, std::size_t batch_rows,
                   const std::function<void(input::VectorReader&, Rows&)>& append,
                   const TakeRows& take) {
   Rows rows;
+  bool watch_rounding = encoding.is_cosine();
   for (Input& file : call.inputs) {
     for (input::VectorReader reader(file.data(), call.options, encoding.length); reader.next();) {
       append(reader, rows);
+      if (watch_rounding && is_stretched(encoding, std::span(rows).last(encoding.length))) {
+        watch_rounding = false;
+        call.console.warn(
+            reader.place() +
+            ": rounding moves this vector's cosines by 3% or more; set up with a larger --scale");
+      }
       if (rows.size() == batch_rows * encoding.encoded_length()) {
         take(rows);
         rows.clear();

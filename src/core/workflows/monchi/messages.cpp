@@ -39,7 +39,7 @@ std::vector<Message> receive_from_holders(Call& call, Party& receiver, std::stri
     place = &file;
   }
   std::vector<Message> pair;
-  pair.reserve(2);  // Growing would copy a message, whose chunks point into the original.
+  pair.reserve(2);
   for (const unsigned holder : {0, 1}) {
     if (files[holder] == nullptr) {
       throw bad_input("{}: is of no use without the share of {}", call.inputs.front().name(),
