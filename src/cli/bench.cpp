@@ -48,6 +48,7 @@ void bench_workflow(const Workflow& workflow, const Request& request) {
   }
   if (!request.json) {
     std::vector<std::string> tables;
+    tables.reserve(bench.tables.size());
     for (const auto& [title, titled_rows] : bench.tables) {
       tables.push_back(title + ":\n" + format_table(titled_rows));
     }

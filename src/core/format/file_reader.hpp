@@ -20,8 +20,8 @@ class HeldChunks {
  public:
   HeldChunks() = default;
   // A copy's views would point into the original.
-  HeldChunks(HeldChunks&&) = default;
-  HeldChunks& operator=(HeldChunks&&) = default;
+  HeldChunks(HeldChunks&&) noexcept = default;
+  HeldChunks& operator=(HeldChunks&&) noexcept = default;
 
   std::size_t size() const { return chunks_.size(); }
   const std::string& name() const { return name_; }
