@@ -16,7 +16,7 @@ namespace fetool::test {
 
 // Expects `work` to throw an Error of this kind, whose message or hint contains `text`.
 template <class Work>
-void expect_error(Failure failure, std::string_view text, Work work) {
+void expect_error(Failure failure, std::string_view text, const Work& work) {
   try {
     work();
     ADD_FAILURE() << "no error; expected: " << text;

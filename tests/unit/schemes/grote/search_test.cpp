@@ -15,6 +15,7 @@ Decision search_among(Site& site, std::size_t count, const std::map<std::size_t,
   Vector probe(site.scheme.plan.length);
   probe[0] = 1;
   std::vector<Vector> templates;
+  templates.reserve(count);
   for (std::size_t position = 0; position < count; ++position) {
     templates.push_back(site.scoring(scores.contains(position) ? scores.at(position) : 0, probe));
   }

@@ -19,6 +19,7 @@ struct Trio {
 
   explicit Trio(const pairing::Curve& on) : curve(on) {
     std::vector<PublicKey> roster;
+    roster.reserve(3);
     for (std::uint8_t i = 0; i < 3; ++i) {
       roster.push_back(public_key(test::seed_from(i)));
     }
