@@ -17,6 +17,8 @@ at_every_write() {
   local call count faults=0
   strace -o /dev/null true || skip "this machine does not allow strace"
   for call in "${WRITING_CALLS[@]}"; do
+    # The sanitizers probe memory with writes of their own, and die if those fail.
+    [[ $call != write || -z ${FETOOL_SANITIZED:-} ]] || continue
     for ((count = 1; ; count++)); do
       rm -rf work && cp -r start work && cd work || return
       attempt with_fault "$call" "$1" "$count" || break
