@@ -9,6 +9,7 @@
 #include "core/store/key_state.hpp"
 #include "core/workflows/common/call.hpp"
 #include "core/workflows/key_search.hpp"
+#include "core/workflows/parties/party.hpp"
 #include "core/workflows/registry.hpp"
 
 namespace fetool {
@@ -212,7 +213,7 @@ bool run_step(const Request& request, Console& console) {
   for (const FileReader& key : found.keys) {
     read_files.push_back(key.name() == "standard input" ? "-" : key.name());
     read_files.push_back(store::KeyState::path_for(key.name()));
-    read_files.push_back(folder_of(key.name()) / "state.db");
+    read_files.push_back(folder_of(key.name()) / party_database_name);
   }
   check_file_roles(request, options_of_verb(request.verb), read_files);
   if (std::ranges::count(paths, "-") > 0 && isatty(STDIN_FILENO) != 0) {
