@@ -76,9 +76,8 @@ class FileReader {
   void finish();
   // All the chunks that are left, and finishes.
   HeldChunks hold_chunks() { return hold(false); }
-  // The same, as private copies. A mapped file could be rewritten after its signature was checked.
-  HeldChunks copy_chunks() { return hold(true); }
-  // The same for a file with no secret in the clear. A long one is copied to a nameless file.
+  // The same as private copies, since a mapped file could be rewritten after its signature was
+  // checked. A long one is copied to a nameless file, so it must hold no secret in the clear.
   HeldChunks copy_public_chunks() { return hold(!source_.spool_if_long()); }
 
   [[noreturn]] void damaged(std::string_view cause) const;
