@@ -208,19 +208,19 @@ void comparison_gates() {
 
 void grote_scheme() {
   step("grote: keys");
-  grote::Plan plan{{8, 0.5, 16}, ckks::make_parameters(256, 6, 2)};
-  plan.diagonals = 2;
-  plan.grid = 16;
-  const grote::Scheme scheme(plan);
+  grote::Parameters parameters{{8, 0.5, 16}, ckks::make_parameters(256, 6, 2)};
+  parameters.diagonals = 2;
+  parameters.grid = 16;
+  const grote::Scheme scheme(parameters);
   const ckks::SecretKey key(scheme.context, fresh_seed());
   const ckks::Sample public_key = ckks::make_public_key(scheme.context, key, fresh_seed());
   publish(public_key.body);
   expect_secret(grote::make_search_keys(scheme, key, fresh_seed()).begin()->second.back().body);
 
   step("grote: encrypt");
-  const auto vectors = concealed(std::vector(3 * plan.length, 0.25));
-  const ckks::Ciphertext probe =
-      grote::encrypt_probe(scheme, public_key, std::span(vectors).first(plan.length), fresh_seed());
+  const auto vectors = concealed(std::vector(3 * parameters.length, 0.25));
+  const ckks::Ciphertext probe = grote::encrypt_probe(
+      scheme, public_key, std::span(vectors).first(parameters.length), fresh_seed());
   ckks::Polynomial block(scheme.block_words(), 0);
   grote::add_to_block(scheme, block,
                       grote::encrypt_templates(scheme, key, 1, vectors, fresh_seed()));
@@ -235,8 +235,8 @@ void grote_scheme() {
   ckks::Slots indicators(scheme.layout.slots);
   indicators[scheme.layout.row_slot(1)] = indicators[scheme.layout.column_slot(2)] = 1;
   for (const grote::Pooling pooling : {grote::Pooling::exact, grote::Pooling::power}) {
-    plan.pooling = pooling;
-    grote::read_indicators(plan, concealed(indicators));
+    parameters.pooling = pooling;
+    grote::read_indicators(parameters, concealed(indicators));
   }
 
   step("grote: pad and re-encrypt");

@@ -20,7 +20,7 @@ foreach(folder base format input math/pairing/generic)
 endforeach()
 file(GLOB settings CONFIGURE_DEPENDS ${core}/workflows/*/settings.cpp)
 list(APPEND settings ${core}/workflows/common/integer_task.cpp ${core}/workflows/monchi/encoding.cpp
-  ${core}/biometrics/iris.cpp ${core}/schemes/grote/plan.cpp ${core}/schemes/rlwe/parameters.cpp
+  ${core}/biometrics/iris.cpp ${core}/schemes/grote/parameters.cpp ${core}/schemes/rlwe/parameters.cpp
   ${core}/math/ring/primes.cpp)
 set_source_files_properties(${settings} PROPERTIES UNITY_GROUP settings)
 target_sources(fetool_parsers PRIVATE ${settings})

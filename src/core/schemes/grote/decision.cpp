@@ -25,13 +25,13 @@ struct Tally {
 
 }  // namespace
 
-Decision read_indicators(const Plan& plan, std::span<const ckks::Slot> slots) {
-  const Layout layout(plan);
-  const bool exact = plan.pooling == Pooling::exact;
+Decision read_indicators(const Parameters& parameters, std::span<const ckks::Slot> slots) {
+  const Layout layout(parameters);
+  const bool exact = parameters.pooling == Pooling::exact;
   Tally rows;
   Tally columns;
   double rest = 0;
-  for (std::size_t row = 0; row < plan.rows(); ++row) {
+  for (std::size_t row = 0; row < parameters.rows(); ++row) {
     const double value = slots[layout.row_slot(row)].real();
     rows.add(row, value);
     rest += static_cast<double>(value > 0.5) * slots[layout.rest_slot(row)].real();
@@ -62,8 +62,9 @@ Decision read_indicators(const Plan& plan, std::span<const ckks::Slot> slots) {
 
 Decision decide(const Scheme& scheme, const ckks::SecretKey& key,
                 const ckks::Ciphertext& indicators, std::size_t grid) {
-  Decision decision = read_indicators(scheme.plan, ckks::decrypt(scheme.context, key, indicators));
-  decision.position += decision.outcome == Outcome::match ? grid * scheme.plan.grid : 0;
+  Decision decision =
+      read_indicators(scheme.parameters, ckks::decrypt(scheme.context, key, indicators));
+  decision.position += decision.outcome == Outcome::match ? grid * scheme.parameters.grid : 0;
   return decision;
 }
 

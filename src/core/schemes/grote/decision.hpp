@@ -14,7 +14,7 @@ struct Decision {
 };
 
 // From the decrypted indicators of one grid. The position is within that grid.
-Decision read_indicators(const Plan& plan, std::span<const ckks::Slot> slots);
+Decision read_indicators(const Parameters& parameters, std::span<const ckks::Slot> slots);
 
 // Nothing of the decryption outlives this call but the decision. Positions count from grid 0.
 Decision decide(const Scheme& scheme, const ckks::SecretKey& key,

@@ -9,15 +9,15 @@ std::size_t feature_pairs(std::size_t length) {
   return std::bit_ceil(divide_up(length, 2));
 }
 
-Layout::Layout(const Plan& plan)
-    : slots(plan.ckks.slots()),
-      diagonals(plan.diagonals),
-      groups(feature_pairs(plan.length) / diagonals),
+Layout::Layout(const Parameters& parameters)
+    : slots(parameters.ckks.slots()),
+      diagonals(parameters.diagonals),
+      groups(feature_pairs(parameters.length) / diagonals),
       stride(slots / groups),
-      block_size(std::min(stride, plan.grid)),
-      sheet_size(std::min(slots, plan.grid)),
-      sheets(plan.grid / sheet_size),
-      columns(plan.columns()) {}
+      block_size(std::min(stride, parameters.grid)),
+      sheet_size(std::min(slots, parameters.grid)),
+      sheets(parameters.grid / sheet_size),
+      columns(parameters.columns()) {}
 
 std::size_t Layout::row_slot(std::size_t row) const {
   const std::size_t start = row * columns;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/schemes/grote/plan.hpp"
+#include "core/schemes/grote/parameters.hpp"
 
 namespace fetool::grote {
 
@@ -14,7 +14,7 @@ std::size_t feature_pairs(std::size_t length);
 // rotated k places, so its slot j holds the pair of features that the probe has in slot j + k.
 // Summing the diagonals, then the runs, leaves each score in every run; a mask keeps one.
 struct Layout {
-  explicit Layout(const Plan& plan);
+  explicit Layout(const Parameters& parameters);
 
   std::size_t pair_at(std::size_t slot) const {
     return slot % slots / stride * diagonals + slot % diagonals;

@@ -6,7 +6,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
-#include "core/schemes/grote/plan.hpp"
+#include "core/schemes/grote/parameters.hpp"
 
 namespace fetool::grote {
 namespace {
@@ -104,8 +104,8 @@ double share_below(const ScoreShares& scores, double threshold) {
 
 std::optional<std::size_t> alpha_of_setup(double threshold, std::size_t grid) {
   try {
-    const Plan plan = derive_plan({most_length, threshold, grid, Pooling::power});
-    return plan.grid == grid ? std::optional(plan.alpha) : std::nullopt;
+    const Parameters parameters = derive_parameters({most_length, threshold, grid, Pooling::power});
+    return parameters.grid == grid ? std::optional(parameters.alpha) : std::nullopt;
   } catch (const Error&) {
     return std::nullopt;
   }

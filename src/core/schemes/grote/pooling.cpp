@@ -36,7 +36,7 @@ ckks::Ciphertext pool(const Scheme& scheme, const ckks::Evaluator& evaluator, co
   const Layout& layout = scheme.layout;
   const ckks::Context& context = scheme.context;
   const std::size_t width = layout.columns;
-  const std::size_t limbs = pooling_limbs(scheme.plan);
+  const std::size_t limbs = pooling_limbs(scheme.parameters);
   const double masked_scale = scale * context.divisor(limbs, limbs - primes);
   const Masker masker(scheme, masked_scale);
 
@@ -71,10 +71,11 @@ ckks::Ciphertext pool(const Scheme& scheme, const ckks::Evaluator& evaluator, co
   const ckks::Ciphertext upper = evaluator.rotate(*columns, width / 2);
   ckks::add_multiple(context, pools, masker.keep(upper, width / 2 + 1, width + 1, column_slot), 1);
 
-  if (scheme.plan.pooling == Pooling::power) {
+  if (scheme.parameters.pooling == Pooling::power) {
     evaluator.sum_slots(*columns, 1, width);
     const auto rest_slot = [&](std::size_t row) { return layout.rest_slot(row); };
-    ckks::add_multiple(context, pools, masker.keep(*columns, 0, scheme.plan.rows(), rest_slot), 1);
+    ckks::add_multiple(context, pools,
+                       masker.keep(*columns, 0, scheme.parameters.rows(), rest_slot), 1);
     ckks::add_multiple(context, pools, evaluator.rotate(*rows, layout.sheets), -1);
   }
   return evaluator.reduce(std::move(pools), primes);

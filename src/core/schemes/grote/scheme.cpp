@@ -15,20 +15,21 @@ ckks::Slot feature_pair(std::span<const double> vector, std::size_t pair) {
 
 }  // namespace
 
-std::size_t pooling_limbs(const Plan& plan) {
-  return 1 + (plan.pooling == Pooling::exact ? 1 : plan_comparison(plan).primes());
+std::size_t pooling_limbs(const Parameters& parameters) {
+  return 1 + (parameters.pooling == Pooling::exact ? 1 : derive_comparison(parameters).primes());
 }
 
-std::map<std::size_t, std::size_t> needed_keys(const Plan& plan) {
-  const Layout layout(plan);
-  const std::size_t top = plan.ckks.chain.size();
+std::map<std::size_t, std::size_t> needed_keys(const Parameters& parameters) {
+  const Layout layout(parameters);
+  const std::size_t top = parameters.ckks.chain.size();
   std::map<std::size_t, std::size_t> limbs{{ckks::relinearisation, top},
-                                           {ckks::conjugation(plan.ckks), top - 1}};
+                                           {ckks::conjugation(parameters.ckks), top - 1}};
   for (std::size_t steps = 1; steps < layout.slots; steps *= 2) {
-    limbs[ckks::rotation(plan.ckks, steps)] = steps < layout.stride ? pooling_limbs(plan) : top - 1;
+    limbs[ckks::rotation(parameters.ckks, steps)] =
+        steps < layout.stride ? pooling_limbs(parameters) : top - 1;
   }
   for (std::size_t steps = 1; steps < layout.diagonals; ++steps) {
-    limbs[ckks::rotation(plan.ckks, steps)] = top;
+    limbs[ckks::rotation(parameters.ckks, steps)] = top;
   }
   return limbs;
 }
@@ -37,7 +38,7 @@ ckks::SwitchingKeys make_search_keys(const Scheme& scheme, const ckks::SecretKey
                                      const Seed& randomness) {
   ckks::SwitchingKeys keys;
   std::vector<std::pair<std::size_t, std::size_t>> wanted;
-  for (const auto& [name, limbs] : needed_keys(scheme.plan)) {
+  for (const auto& [name, limbs] : needed_keys(scheme.parameters)) {
     wanted.emplace_back(name, limbs);
     keys[name] = {};
   }
@@ -63,7 +64,7 @@ std::vector<ckks::Sample> encrypt_templates(const Scheme& scheme, const ckks::Se
                                             std::size_t first, std::span<const double> templates,
                                             const Seed& randomness) {
   const Layout& layout = scheme.layout;
-  const std::size_t length = scheme.plan.length;
+  const std::size_t length = scheme.parameters.length;
   const std::size_t count = templates.size() / length;
   if (first + count > layout.block_size) {
     throw std::length_error("templates run past the end of a block");

@@ -8,29 +8,30 @@ namespace fetool::grote {
 // The scale of probes and templates.
 constexpr double input_scale = 1 << ckks::level_bits;
 
-// A plan with its tables.
+// Parameters with their tables.
 struct Scheme {
-  explicit Scheme(Plan chosen) : plan(std::move(chosen)), layout(plan), context(plan.ckks) {}
+  explicit Scheme(Parameters chosen)
+      : parameters(std::move(chosen)), layout(parameters), context(parameters.ckks) {}
 
   // Residues in a block of the gallery: the two parts of each diagonal in turn.
-  std::size_t block_words() const { return 2 * plan.diagonals * part_words(); }
+  std::size_t block_words() const { return 2 * parameters.diagonals * part_words(); }
   std::size_t part_words() const { return context.top() * context.degree(); }
 
-  Plan plan;
+  Parameters parameters;
   Layout layout;
   ckks::Context context;
 };
 
 // The limbs of the scores when they are pooled.
-std::size_t pooling_limbs(const Plan& plan);
+std::size_t pooling_limbs(const Parameters& parameters);
 
 // The name of each switching key that a search takes, with its limbs.
-std::map<std::size_t, std::size_t> needed_keys(const Plan& plan);
+std::map<std::size_t, std::size_t> needed_keys(const Parameters& parameters);
 
 ckks::SwitchingKeys make_search_keys(const Scheme& scheme, const ckks::SecretKey& key,
                                      const Seed& randomness);
 
-// Vectors are of unit length, and have plan.length entries.
+// Vectors are of unit length, and have parameters.length entries.
 ckks::Ciphertext encrypt_probe(const Scheme& scheme, const ckks::Sample& public_key,
                                std::span<const double> probe, const Seed& randomness);
 

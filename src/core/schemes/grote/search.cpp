@@ -31,22 +31,22 @@ ckks::CiphertextView diagonal_of(const Scheme& scheme, ring::ConstResidues block
           input_scale};
 }
 
-double result_scale(const Plan& plan) {
-  return input_scale / 8 / static_cast<double>(Layout(plan).sheets);
+double result_scale(const Parameters& parameters) {
+  return input_scale / 8 / static_cast<double>(Layout(parameters).sheets);
 }
 
 Searcher::Searcher(const Scheme& scheme, const ckks::SwitchingKeys& keys)
     : scheme_(scheme), evaluator_(scheme.context, keys) {
-  if (scheme.plan.pooling == Pooling::power) {
-    comparison_ = plan_comparison(scheme.plan);
+  if (scheme.parameters.pooling == Pooling::power) {
+    comparison_ = derive_comparison(scheme.parameters);
   }
   ckks::Step step = comparison_
                         ? ckks::fit_step(comparison_->shape, std::size_t{1} << comparison_->depth)
-                        : ckks::fit_step(exact_shape(scheme.plan), exact_terms);
+                        : ckks::fit_step(exact_shape(scheme.parameters), exact_terms);
   // Setup asked for 1. Another processor's last bits can end the exchange a little further on.
   if (step.excess > 1.05) {
-    throw bad_input("no polynomial resolves the band from {} to {}", scheme.plan.band.low,
-                    scheme.plan.band.high);
+    throw bad_input("no polynomial resolves the band from {} to {}", scheme.parameters.band.low,
+                    scheme.parameters.band.high);
   }
   step_ = std::move(step.series);
 }
@@ -73,9 +73,9 @@ ckks::Ciphertext Searcher::score(const Probe& probe, const Block& block) const {
 std::optional<ckks::Ciphertext> Searcher::merge(Sheets scores,
                                                 std::span<const Block> blocks) const {
   const ckks::Context& context = scheme_.context;
-  const Plan& plan = scheme_.plan;
-  const double shift = comparison_ ? plan.power().shift : 1;
-  const double factor = comparison_ ? plan.power().factor : domain_factor(plan);
+  const Parameters& parameters = scheme_.parameters;
+  const double shift = comparison_ ? parameters.power().shift : 1;
+  const double factor = comparison_ ? parameters.power().factor : domain_factor(parameters);
   const std::size_t limbs = context.top() - 1;
   const double scale = context.steady_scale(limbs - 1) * context.divisor(limbs, limbs - 1) / 2;
   for_each_present(scores, [&](std::size_t index) {
@@ -106,7 +106,8 @@ ckks::Ciphertext Searcher::test(ckks::Ciphertext scores) const {
     return ckks::evaluate_series(evaluator_, std::move(scores), step_, input_scale);
   }
   // The power stays at the square of the scale, where rescaling's noise cannot swamp it.
-  const ckks::Ciphertext root = ckks::raise(evaluator_, std::move(scores), scheme_.plan.alpha / 2);
+  const ckks::Ciphertext root =
+      ckks::raise(evaluator_, std::move(scores), scheme_.parameters.alpha / 2);
   ckks::Ciphertext power = ckks::multiply(scheme_.context, root, root);
   evaluator_.relinearise(power);
   return power;
@@ -139,7 +140,7 @@ ckks::Ciphertext Searcher::search(const Probe& probe, std::span<const Block> blo
                    [&](std::size_t sheet) { sheets[sheet] = test(std::move(*sheets[sheet])); });
   finished(comparison_ ? Stage::power : Stage::comparison, sheets);
 
-  const double scale = result_scale(scheme_.plan);
+  const double scale = result_scale(scheme_.parameters);
   sheets = {comparison_ ? pool(scheme_, evaluator_, sheets, comparison_->pooling_primes,
                                comparison_scale(scheme_, *comparison_))
                         : pool(scheme_, evaluator_, sheets, 1, scale)};

@@ -47,6 +47,6 @@ class Searcher {
 };
 
 // Of the indicators: small enough that a grid full of hits still fits the one prime that is left.
-double result_scale(const Plan& plan);
+double result_scale(const Parameters& parameters);
 
 }  // namespace fetool::grote

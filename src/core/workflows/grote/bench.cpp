@@ -14,21 +14,21 @@ namespace fetool::grote {
 namespace {
 
 // Random unit vectors. The last is the probe, and the others are turned to lie below the band.
-std::vector<double> random_gallery(const Plan& plan) {
+std::vector<double> random_gallery(const Parameters& parameters) {
   const random::Gaussian gaussian(1e6);
   const Seed seed = random::fresh_seed();
-  std::vector<double> all(plan.capacity * plan.length);
-  std::vector<std::int64_t> draws(plan.length);
-  const std::span<const double> probe = std::span(all).last(plan.length);
-  for (std::size_t row = plan.capacity; row-- > 0;) {
+  std::vector<double> all(parameters.capacity * parameters.length);
+  std::vector<std::int64_t> draws(parameters.length);
+  const std::span<const double> probe = std::span(all).last(parameters.length);
+  for (std::size_t row = parameters.capacity; row-- > 0;) {
     random::Stream stream(seed, 0, row);
     gaussian.sample(stream, draws);
     const auto unit = embedding::normalised(std::vector<double>(draws.begin(), draws.end()));
     const double score = std::inner_product(unit.begin(), unit.end(), probe.begin(), 0.0);
-    for (std::size_t i = 0; i < plan.length; ++i) {
-      const double turned = plan.band.low < 0 ? -probe[i] : -unit[i];
-      all[row * plan.length + i] =
-          row + 1 < plan.capacity && score > plan.band.low ? turned : unit[i];
+    for (std::size_t i = 0; i < parameters.length; ++i) {
+      const double turned = parameters.band.low < 0 ? -probe[i] : -unit[i];
+      all[row * parameters.length + i] =
+          row + 1 < parameters.capacity && score > parameters.band.low ? turned : unit[i];
     }
   }
   return all;
@@ -76,44 +76,45 @@ std::string_view stage_name(Stage stage) {
   }
 }
 
-void bench_pooling(const Plan& plan, Bench& bench) {
-  const Scheme scheme(plan);
-  const Json sizes = sizes_of(plan);
+void bench_pooling(const Parameters& parameters, Bench& bench) {
+  const Scheme scheme(parameters);
+  const Json sizes = sizes_of(parameters);
   const auto named = [&](std::string_view what) {
-    return fmt::format("{}: {}", name_of(plan.pooling), what);
+    return fmt::format("{}: {}", name_of(parameters.pooling), what);
   };
   const ckks::SecretKey key(scheme.context, random::fresh_seed());
   const ckks::Sample public_key = ckks::make_public_key(scheme.context, key, random::fresh_seed());
   const ckks::SwitchingKeys keys = make_search_keys(scheme, key, random::fresh_seed());
   const Searcher searcher(scheme, keys);
 
-  const std::vector<double> templates = random_gallery(plan);
+  const std::vector<double> templates = random_gallery(parameters);
   const std::size_t size = scheme.layout.block_size;
-  std::vector<ckks::Polynomial> words(divide_up(plan.capacity, size));
+  std::vector<ckks::Polynomial> words(divide_up(parameters.capacity, size));
   std::vector<Block> blocks;
-  for (std::size_t first = 0; first < plan.capacity; first += size) {
-    const std::size_t count = std::min(size, plan.capacity - first);
-    const auto own = std::span(templates).subspan(first * plan.length, count * plan.length);
+  for (std::size_t first = 0; first < parameters.capacity; first += size) {
+    const std::size_t count = std::min(size, parameters.capacity - first);
+    const auto own =
+        std::span(templates).subspan(first * parameters.length, count * parameters.length);
     ckks::Polynomial& block = words[first / size];
     block.assign(scheme.block_words(), 0);
     add_to_block(scheme, block, encrypt_templates(scheme, key, 0, own, random::fresh_seed()));
     blocks.push_back({block, std::vector<bool>(count, true)});
   }
 
-  const Decision expected{Outcome::match, plan.capacity - 1};
+  const Decision expected{Outcome::match, parameters.capacity - 1};
   Stopwatch watch;
   const auto whole_search = [&] {
     const ckks::Ciphertext probe = encrypt_probe(
-        scheme, public_key, std::span(templates).last(plan.length), random::fresh_seed());
+        scheme, public_key, std::span(templates).last(parameters.length), random::fresh_seed());
     watch.lap("encrypt probe");
     const Searcher::Probe prepared = searcher.prepare(probe);
     Decision decision;
-    for (std::size_t first = 0; first < blocks.size(); first += plan.grid / size) {
+    for (std::size_t first = 0; first < blocks.size(); first += parameters.grid / size) {
       const ckks::Ciphertext indicators = searcher.search(
           prepared,
-          std::span(blocks).subspan(first, std::min(plan.grid / size, blocks.size() - first)),
+          std::span(blocks).subspan(first, std::min(parameters.grid / size, blocks.size() - first)),
           [&](Stage stage, const Sheets& /*made*/) { watch.lap(stage_name(stage)); });
-      decision = combine(decision, decide(scheme, key, indicators, first * size / plan.grid));
+      decision = combine(decision, decide(scheme, key, indicators, first * size / parameters.grid));
       watch.lap("argmax and validation");
     }
     Bench::require_correct(decision == expected, named("the search"));
@@ -134,17 +135,17 @@ void bench(const Options& options, Bench& bench) {
        {std::pair{"length", "128"}, {"threshold", "0.6"}, {"capacity", "16384"}}) {
     chosen.set(name, options.text(name).value_or(value));
   }
-  std::vector<Plan> plans;
+  std::vector<Parameters> choices;
   for (const char* pooling : {"exact", "power"}) {
     chosen.set("pooling", pooling);
     if (options.choice("pooling", {"exact", "power"}).value_or(pooling) == pooling) {
-      plans.push_back(chosen_plan(chosen));
+      choices.push_back(chosen_parameters(chosen));
     }
   }
-  bench.settings = fmt::format("{} templates of {} features, threshold {}", plans[0].capacity,
-                               plans[0].length, plans[0].threshold);
-  for (const Plan& plan : plans) {
-    bench_pooling(plan, bench);
+  bench.settings = fmt::format("{} templates of {} features, threshold {}", choices[0].capacity,
+                               choices[0].length, choices[0].threshold);
+  for (const Parameters& parameters : choices) {
+    bench_pooling(parameters, bench);
   }
 }
 

@@ -38,7 +38,7 @@ void BlockSearch::run(std::size_t count,
 
 std::vector<Indicators> BlockSearch::search_grids(
     const std::vector<Searcher::Probe>& probes) const {
-  const std::size_t per_grid = scheme_.plan.grid / scheme_.layout.block_size;
+  const std::size_t per_grid = scheme_.parameters.grid / scheme_.layout.block_size;
   std::vector<Indicators> found(probes.size());
   for (std::size_t first = 0; first < blocks_.size(); first += per_grid) {
     std::vector<Block> blocks(std::min(per_grid, blocks_.size() - first));

@@ -38,7 +38,7 @@ class Enroller {
     const bool ids_given = call.options.has(id_option.name) || call.options.has(ids_option.name);
     std::vector<std::optional<std::string>> own_ids;
     Progress progress("enrolling", 0);
-    read_embeddings(call, scheme_.plan.length, [&](auto values, const auto& reader) {
+    read_embeddings(call, scheme_.parameters.length, [&](auto values, const auto& reader) {
       own_ids.push_back(ids_given ? std::nullopt : reader.id());
       pending_.insert(pending_.end(), values.begin(), values.end());
       if (pending() == scheme_.layout.block_size) {
@@ -64,11 +64,11 @@ class Enroller {
   void commit() { transaction_->commit(); }
 
  private:
-  std::size_t pending() const { return pending_.size() / scheme_.plan.length; }
+  std::size_t pending() const { return pending_.size() / scheme_.parameters.length; }
 
   void encrypt_run(std::size_t first) {
     const std::size_t count = std::min(pending(), scheme_.layout.block_size - first);
-    const auto templates = std::span(pending_).first(count * scheme_.plan.length);
+    const auto templates = std::span(pending_).first(count * scheme_.parameters.length);
     take_({first, count, encrypt_templates(scheme_, key_, first, templates, random::fresh_seed())});
     pending_.erase(pending_.begin(), pending_.begin() + std::ssize(templates));
   }
@@ -105,7 +105,7 @@ class Intake {
 };
 
 std::size_t block_size_of(const Call& call) {
-  return Layout(call.params(plan_from_json)).block_size;
+  return Layout(call.params(parameters_from_json)).block_size;
 }
 
 Run read_run(const Scheme& scheme, const HeldChunks& chunks, std::size_t& next) {
@@ -122,7 +122,7 @@ Run read_run(const Scheme& scheme, const HeldChunks& chunks, std::size_t& next) 
 }  // namespace
 
 void enroll_here(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party provider(call, "provider");
   Party server(call, "server");
   const std::string key_name = Gallery::key_name(server.database());
@@ -146,7 +146,7 @@ void enroll_here(Call& call) {
 }
 
 void provider_enroll(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party provider(call);
   // Any newer key belongs to a re-keying that the server has yet to confirm.
   const std::string key_name = Keyring(provider).oldest();
@@ -167,7 +167,7 @@ void provider_enroll(Call& call) {
 }
 
 void server_enroll(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party server(call);
   std::deque<Message> messages;
   for (Input& input : call.inputs) {
@@ -203,7 +203,7 @@ void remove_from_gallery(Call& call) {
 }
 
 void check_gallery(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party server(call, "server");
   const Gallery gallery(scheme, server, store::Access::read);
   search_keys_of(scheme, server, gallery.key_name());
@@ -211,7 +211,7 @@ void check_gallery(Call& call) {
 }
 
 void check_shard(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   const Shard shard(call, scheme.layout.block_size);
   search_keys_of(scheme, shard.party(), shard.key_name());
   shard.check(call, [&, open = shard.opener()](const store::GalleryBlock& block) {

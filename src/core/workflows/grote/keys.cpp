@@ -61,7 +61,7 @@ ckks::SwitchingKeys read_search_keys(const Scheme& scheme, const HeldChunks& chu
                                      std::size_t& next) {
   ckks::SwitchingKeys keys;
   std::vector<ckks::Sample*> digits;
-  for (const auto& [name, limbs] : needed_keys(scheme.plan)) {
+  for (const auto& [name, limbs] : needed_keys(scheme.parameters)) {
     keys[name].resize(divide_up(limbs, scheme.context.special_limbs()), {limbs});
     for (ckks::Sample& digit : keys[name]) {
       digits.push_back(&digit);
@@ -108,7 +108,7 @@ void write_samples(ChunkWriter& out, const Scheme& scheme,
 
 std::vector<ckks::Sample> read_diagonals(const Scheme& scheme, const HeldChunks& chunks,
                                          std::size_t& next) {
-  std::vector<ckks::Sample> diagonals(scheme.plan.diagonals);
+  std::vector<ckks::Sample> diagonals(scheme.parameters.diagonals);
   parallel_for(diagonals.size(), [&](std::size_t index, std::size_t /*worker*/) {
     diagonals[index] =
         ckks::read_sample(chunks.fields(next + index), scheme.context, scheme.context.top());

@@ -54,7 +54,7 @@ std::int64_t next_generation(const Party& provider) {
 }  // namespace
 
 void rekey_here(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party server(call, "server");
   Party provider(call, "provider");
   Party gate(call, "gate");
@@ -79,7 +79,7 @@ void rekey_here(Call& call) {
 }
 
 void server_start_rekey(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party server(call);
   const Gallery gallery(scheme, server, store::Access::read);
   const std::string rekeying = fresh_name();
@@ -98,7 +98,7 @@ void server_start_rekey(Call& call) {
 }
 
 void provider_rekey(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party provider(call);
   const Message old = provider.receive(call.only_input(), "old-gallery", "server");
   const ckks::SecretKey old_key = secret_key_of(scheme, provider, text_detail(old.file(), "key"));
@@ -110,9 +110,9 @@ void provider_rekey(Call& call) {
                               {"rekeying", rekeying_of(old)}});
   out.chunk(announce_key(provider, fresh.for_gate));
   write_search_keys(out, scheme, fresh.search);
-  Progress progress("re-keying", old.chunks().size() / scheme.plan.diagonals);
+  Progress progress("re-keying", old.chunks().size() / scheme.parameters.diagonals);
   for (std::size_t next = 0; next < old.chunks().size(); progress.advance()) {
-    std::vector<ckks::Ciphertext> padded(scheme.plan.diagonals);
+    std::vector<ckks::Ciphertext> padded(scheme.parameters.diagonals);
     for (ckks::Ciphertext& diagonal : padded) {
       diagonal = ckks::read_ciphertext(old.chunks().fields(next++), scheme.context, padded_limbs,
                                        input_scale);
@@ -126,7 +126,7 @@ void provider_rekey(Call& call) {
 }
 
 void server_finish_rekey(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party server(call);
   const Message message = server.receive(call.only_input(), "new-gallery", "provider");
   const std::string name = announced_key(server, message, "provider").name;

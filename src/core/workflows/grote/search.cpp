@@ -39,7 +39,7 @@ void add_verdicts(std::vector<Verdict>& verdicts, const Scheme& scheme, const Pa
   const auto count = static_cast<std::size_t>(at_place(vouched.name(), [&] {
     return integer_field(vouched.header().details, "probes", 1, 1 << 24);
   }));
-  const std::size_t grids = seating.grids(scheme.plan);
+  const std::size_t grids = seating.grids(scheme.parameters);
   if (grids > answer.chunks().size() || answer.chunks().size() != 2 + count * grids) {
     answer.file().damaged("its indicators do not fit its roster");
   }
@@ -49,7 +49,8 @@ void add_verdicts(std::vector<Verdict>& verdicts, const Scheme& scheme, const Pa
     Indicators indicators;
     for (std::size_t grid = 0; grid < grids; ++grid) {
       indicators.push_back(ckks::read_ciphertext(answer.chunks().fields(1 + probe * grids + grid),
-                                                 scheme.context, 1, result_scale(scheme.plan)));
+                                                 scheme.context, 1,
+                                                 result_scale(scheme.parameters)));
     }
     verdicts[probe] = merge(verdicts[probe], verdict_of(scheme, key, seating, indicators));
   }
@@ -98,9 +99,9 @@ std::vector<Verdict> decide_shards(Call& call, const Scheme& scheme, Party& prov
 }  // namespace
 
 void match_here(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   const std::string id = claimed_id(call);
-  const std::size_t length = scheme.plan.length;
+  const std::size_t length = scheme.parameters.length;
   SecretBuffer<double> probes;
   read_embeddings(call, length, [&](auto values, const auto& /*reader*/) {
     probes.insert(probes.end(), values.begin(), values.end());
@@ -127,7 +128,7 @@ void match_here(Call& call) {
 }
 
 void gate_encrypt(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party gate(call);
   const std::string key_name = Keyring(gate).newest();
   const ckks::Sample public_key = public_key_of(scheme, gate, key_name);
@@ -136,7 +137,7 @@ void gate_encrypt(Call& call) {
   const PublicIdentity server = gate.peer("server");
   out.sealed_chunk(server, bytes_of(claimed_id(call)));
   Progress progress("probes", 0);
-  read_embeddings(call, scheme.plan.length, [&](auto values, const auto& /*reader*/) {
+  read_embeddings(call, scheme.parameters.length, [&](auto values, const auto& /*reader*/) {
     out.sealed_chunk(
         server, ckks::ciphertext_to_bytes(scheme.context, encrypt_probe(scheme, public_key, values,
                                                                         random::fresh_seed())));
@@ -147,7 +148,7 @@ void gate_encrypt(Call& call) {
 }
 
 void provider_match(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party provider(call);
   const std::vector<Verdict> verdicts = is_from_shards(call, "indicators")
                                             ? decide_shards(call, scheme, provider)

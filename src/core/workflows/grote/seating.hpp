@@ -11,8 +11,8 @@ struct Seating {
   std::vector<std::uint64_t> positions;  // Rising.
   std::vector<std::string> ids;
 
-  std::size_t grids(const Plan& plan) const {
-    return positions.empty() ? 0 : positions.back() / plan.grid + 1;
+  std::size_t grids(const Parameters& parameters) const {
+    return positions.empty() ? 0 : positions.back() / parameters.grid + 1;
   }
 };
 

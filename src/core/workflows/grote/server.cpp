@@ -51,7 +51,7 @@ Identity job_reader(const Seed& seed) {
 }  // namespace
 
 void server_evaluate(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party server(call);
   const Message probes = server.receive(call.only_input(), "probe", "gate");
   require_recent(probes);
@@ -77,7 +77,7 @@ void server_evaluate(Call& call) {
 }
 
 void server_split(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party server(call);
   const Gallery gallery(scheme, server, store::Access::read);
   const auto seating = [&](const store::Roster& roster) {
@@ -88,7 +88,7 @@ void server_split(Call& call) {
 
 // This uses the probe up. The job can then be run any number of times, and decided once.
 void server_scatter(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Party server(call);
   const Message probes = server.receive(call.only_input(), "probe", "gate");
   require_recent(probes);
@@ -120,7 +120,7 @@ void server_scatter(Call& call) {
 }
 
 void shard_evaluate(Call& call) {
-  const Scheme scheme(call.params(plan_from_json));
+  const Scheme scheme(call.params(parameters_from_json));
   Shard shard(call, scheme.layout.block_size);
   const Job job(call, shard);
   const Message& message = job.message();

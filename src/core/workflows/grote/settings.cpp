@@ -19,10 +19,10 @@ double tidy(double value) {
   return std::round(value * 1e9) / 1e9;
 }
 
-Json task_to_json(const Plan& plan) {
-  return {{"length", plan.length},           {"threshold", plan.threshold},
-          {"capacity", plan.capacity},       {"pooling", name_of(plan.pooling)},
-          {"band_low", tidy(plan.band.low)}, {"band_high", tidy(plan.band.high)}};
+Json task_to_json(const Parameters& parameters) {
+  return {{"length", parameters.length},           {"threshold", parameters.threshold},
+          {"capacity", parameters.capacity},       {"pooling", name_of(parameters.pooling)},
+          {"band_low", tidy(parameters.band.low)}, {"band_high", tidy(parameters.band.high)}};
 }
 
 }  // namespace
@@ -40,7 +40,7 @@ std::string_view name_of(Pooling pooling) {
   return pooling == Pooling::exact ? "exact" : "power";
 }
 
-Plan chosen_plan(const Options& options) {
+Parameters chosen_parameters(const Options& options) {
   options.require("length").require("threshold");
   if (options.choice("metric", {"cosine", "euclidean"}) == "euclidean") {
     throw usage_error("grote compares by cosine similarity only")
@@ -52,25 +52,25 @@ Plan chosen_plan(const Options& options) {
       static_cast<std::size_t>(
           options.integer("capacity", 1, most_capacity).value_or(default_capacity)),
       options.choice("pooling", {"exact", "power"}) == "power" ? Pooling::power : Pooling::exact};
-  return as_usage([&] { return derive_plan(task); });
+  return as_usage([&] { return derive_parameters(task); });
 }
 
 Json chosen_params(const Options& options) {
-  const Plan plan = chosen_plan(options);
-  Json params = task_to_json(plan);
+  const Parameters parameters = chosen_parameters(options);
+  Json params = task_to_json(parameters);
   params.update(
-      {{"alpha", plan.alpha},
-       {"diagonals", plan.diagonals},
-       {"grid", plan.grid},
-       {"degree", plan.ckks.degree},
-       {"primes", plan.ckks.chain},
-       {"special_primes", plan.ckks.special},
+      {{"alpha", parameters.alpha},
+       {"diagonals", parameters.diagonals},
+       {"grid", parameters.grid},
+       {"degree", parameters.ckks.degree},
+       {"primes", parameters.ckks.chain},
+       {"special_primes", parameters.ckks.special},
        {"message_seconds", options.integer(lifetime_option.name, 1, store::most_message_seconds)
                                .value_or(default_lifetime)}});
   return params;
 }
 
-Plan plan_from_json(const Json& params) {
+Parameters parameters_from_json(const Json& params) {
   refuse_unknown_fields(
       params, {"length", "threshold", "capacity", "pooling", "band_low", "band_high", "alpha",
                "diagonals", "grid", "degree", "primes", "special_primes", "message_seconds"});
@@ -81,7 +81,7 @@ Plan plan_from_json(const Json& params) {
   if (pooling != "exact" && pooling != "power") {
     throw bad_input("there is no pooling called {}", in_quotes(pooling));
   }
-  Plan plan{
+  Parameters parameters{
       {count("length", 1, most_length), real_field(params, "threshold", -1, 1),
        count("capacity", 1, most_capacity), pooling == "exact" ? Pooling::exact : Pooling::power},
       {count("degree", 1, 1 << 20), words_field(params, "primes"),
@@ -90,44 +90,46 @@ Plan plan_from_json(const Json& params) {
       count("alpha", 0, 1024),
       count("diagonals", 1, most_length),
       count("grid", 1, most_capacity)};
-  check_plan(plan);
-  return plan;
+  check_parameters(parameters);
+  return parameters;
 }
 
-Json sizes_of(const Plan& plan) {
-  const std::size_t top = plan.ckks.chain.size();
-  const std::uint64_t polynomial = ckks::packed_size(plan.ckks, top);
+Json sizes_of(const Parameters& parameters) {
+  const std::size_t top = parameters.ckks.chain.size();
+  const std::uint64_t polynomial = ckks::packed_size(parameters.ckks, top);
   std::uint64_t keys = 0;
-  for (const auto& [name, limbs] : needed_keys(plan)) {
-    keys += divide_up(limbs, plan.ckks.special.size()) * ckks::packed_size(plan.ckks, limbs, true);
+  for (const auto& [name, limbs] : needed_keys(parameters)) {
+    keys += divide_up(limbs, parameters.ckks.special.size()) *
+            ckks::packed_size(parameters.ckks, limbs, true);
   }
-  const std::uint64_t block = 2 * plan.diagonals * top * plan.ckks.degree * sizeof(std::uint32_t);
-  return {
-      {"search_keys", keys},
-      {"gallery", divide_up(plan.capacity, Layout(plan).block_size) * block},
-      {"single_enrolment", plan.diagonals * polynomial},
-      {"probe", 2 * polynomial},
-      {"indicators", divide_up(plan.capacity, plan.grid) * 2 * ckks::packed_size(plan.ckks, 1)}};
+  const std::uint64_t block =
+      2 * parameters.diagonals * top * parameters.ckks.degree * sizeof(std::uint32_t);
+  return {{"search_keys", keys},
+          {"gallery", divide_up(parameters.capacity, Layout(parameters).block_size) * block},
+          {"single_enrolment", parameters.diagonals * polynomial},
+          {"probe", 2 * polynomial},
+          {"indicators", divide_up(parameters.capacity, parameters.grid) * 2 *
+                             ckks::packed_size(parameters.ckks, 1)}};
 }
 
 Description describe(const Setup& setup) {
-  const Plan plan = plan_from_json(setup.params);
-  const double modulus_bits = plan.ckks.modulus_bits();
-  Description description{task_to_json(plan), sizes_of(plan)};
-  if (plan.pooling == Pooling::power) {
-    description.facts["alpha"] = plan.alpha;
+  const Parameters parameters = parameters_from_json(setup.params);
+  const double modulus_bits = parameters.ckks.modulus_bits();
+  Description description{task_to_json(parameters), sizes_of(parameters)};
+  if (parameters.pooling == Pooling::power) {
+    description.facts["alpha"] = parameters.alpha;
   }
-  description.facts.update({{"rows", plan.rows()},
-                            {"columns", plan.columns()},
-                            {"templates_per_block", Layout(plan).block_size},
-                            {"degree", plan.ckks.degree},
-                            {"levels", plan.ckks.chain.size() - 1},
+  description.facts.update({{"rows", parameters.rows()},
+                            {"columns", parameters.columns()},
+                            {"templates_per_block", Layout(parameters).block_size},
+                            {"degree", parameters.ckks.degree},
+                            {"levels", parameters.ckks.chain.size() - 1},
                             {"modulus_bits", std::round(10 * modulus_bits) / 10}});
-  describe_ring_security(plan.ckks.degree, modulus_bits, description);
+  describe_ring_security(parameters.ckks.degree, modulus_bits, description);
   description.notes.push_back(fmt::format(
       "the band is {} to {}: a score inside it may be decided either way, or make the result "
       "ambiguous",
-      tidy(plan.band.low), tidy(plan.band.high)));
+      tidy(parameters.band.low), tidy(parameters.band.high)));
   return description;
 }
 

@@ -14,7 +14,7 @@ namespace fetool::grote {
 namespace {
 
 void create(SetupFolder& folder) {
-  const Scheme scheme(plan_from_json(folder.setup().params));
+  const Scheme scheme(parameters_from_json(folder.setup().params));
   const NewKeys keys(scheme, 1);
   const auto write_keys = [&](std::string_view role, ChunkWriter& out) {
     if (role != "server") {

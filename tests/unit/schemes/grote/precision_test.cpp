@@ -9,20 +9,20 @@ namespace {
 // Decrypts what each stage makes, and compares it with plain arithmetic on the templates.
 class Gauge {
  public:
-  Gauge(const Site& site, const Vector& probe) : site_(site), plan_(site.scheme.plan) {
+  Gauge(const Site& site, const Vector& probe) : site_(site), parameters_(site.scheme.parameters) {
     if (exact()) {
-      step_ = ckks::fit_step(exact_shape(plan_), exact_terms).series;
+      step_ = ckks::fit_step(exact_shape(parameters_), exact_terms).series;
     }
     for (const Vector& enrolled : site.templates) {
       scores_.push_back(inner(enrolled, probe));
     }
     pools_.resize(layout().slots);
-    for (std::size_t position = 0; position < plan_.grid; ++position) {
+    for (std::size_t position = 0; position < parameters_.grid; ++position) {
       const double value = tested(position);
-      const std::size_t own_row = position / plan_.columns();
+      const std::size_t own_row = position / parameters_.columns();
       pools_[layout().row_slot(own_row)] += value;
-      pools_[layout().column_slot(position % plan_.columns())] += value;
-      for (std::size_t row = 0; !exact() && row < plan_.rows(); ++row) {
+      pools_[layout().column_slot(position % parameters_.columns())] += value;
+      for (std::size_t row = 0; !exact() && row < parameters_.rows(); ++row) {
         pools_[layout().rest_slot(row)] += row == own_row ? 0 : value;
       }
     }
@@ -45,23 +45,23 @@ class Gauge {
   std::map<Stage, double> worst;
 
  private:
-  bool exact() const { return plan_.pooling == Pooling::exact; }
+  bool exact() const { return parameters_.pooling == Pooling::exact; }
   const Layout& layout() const { return site_.scheme.layout; }
 
   double merged(std::size_t position) const {
     const bool live = position < scores_.size();
     if (exact()) {
-      return (live ? scores_[position] : -1) * domain_factor(plan_);
+      return (live ? scores_[position] : -1) * domain_factor(parameters_);
     }
-    return live ? (scores_[position] + plan_.power().shift) * plan_.power().factor : 0;
+    return live ? (scores_[position] + parameters_.power().shift) * parameters_.power().factor : 0;
   }
   double tested(std::size_t position) const {
     return exact() ? ckks::series_at(step_, merged(position))
-                   : std::pow(merged(position), static_cast<double>(plan_.alpha));
+                   : std::pow(merged(position), static_cast<double>(parameters_.alpha));
   }
   // Powers are measured against their own size, or that of the threshold's if it is larger.
   double error(Stage stage, std::size_t at, double value) const {
-    const double limit = exact() ? 0 : plan_.power()(plan_.threshold);
+    const double limit = exact() ? 0 : parameters_.power()(parameters_.threshold);
     const auto against = [&](double expected) {
       return std::abs(value - expected) / (exact() ? 1 : std::max(limit, expected));
     };
@@ -82,7 +82,7 @@ class Gauge {
   }
 
   const Site& site_;
-  const Plan& plan_;
+  const Parameters& parameters_;
   std::vector<double> step_;
   Vector scores_;
   Vector pools_;
@@ -108,7 +108,7 @@ std::map<Stage, double> power_bounds() {
 // One hit in the last position, and scores all over the rest of the range below the band.
 void expect_precision(const Task& task, std::size_t count, const std::map<Stage, double>& bounds) {
   Site site(task);
-  const Band band = site.scheme.plan.band;
+  const Band band = site.scheme.parameters.band;
   const Vector probe = site.random_vector();
   std::vector<Vector> templates;
   for (std::size_t i = 1; i < count; ++i) {

@@ -12,7 +12,7 @@ Decision match_at(std::size_t position) {
 
 // The probe is the first axis. Everyone scores 0 against it but those named.
 Decision search_among(Site& site, std::size_t count, const std::map<std::size_t, double>& scores) {
-  Vector probe(site.scheme.plan.length);
+  Vector probe(site.scheme.parameters.length);
   probe[0] = 1;
   std::vector<Vector> templates;
   templates.reserve(count);
@@ -24,75 +24,77 @@ Decision search_among(Site& site, std::size_t count, const std::map<std::size_t,
 }
 
 // Four scores, each of half a hit, two in row 1 and two in column 2. They light only those pools.
-std::map<std::size_t, double> framing(const Plan& plan, double score) {
-  const std::size_t width = plan.columns();
+std::map<std::size_t, double> framing(const Parameters& parameters, double score) {
+  const std::size_t width = parameters.columns();
   return {{width, score}, {width + 1, score}, {2, score}, {2 * width + 2, score}};
 }
 
 TEST(GroteSearch, ExactPoolingDecidesAtTheEndsOfItsBandAndNamesNoStranger) {
   Site site({4, 0.6, 8192, Pooling::exact});
-  const Plan& plan = site.scheme.plan;
-  EXPECT_EQ(search_among(site, 8192, {{0, plan.band.high}, {8191, -1}}), match_at(0));
-  EXPECT_EQ(search_among(site, 400, {{0, plan.band.low}, {1, -1}}), Decision{});
+  const Parameters& parameters = site.scheme.parameters;
+  EXPECT_EQ(search_among(site, 8192, {{0, parameters.band.high}, {8191, -1}}), match_at(0));
+  EXPECT_EQ(search_among(site, 400, {{0, parameters.band.low}, {1, -1}}), Decision{});
   EXPECT_EQ(search_among(site, 400, {{0, 1}, {1, 0.9}}).outcome, Outcome::ambiguous);
   site.set_live(0, false);
   EXPECT_EQ(site.search(site.templates[0]), match_at(1));
 
-  const auto step = ckks::fit_step(exact_shape(plan), exact_terms).series;
-  double score = plan.band.low;
-  while (ckks::series_at(step, score * domain_factor(plan)) < 0.35) {
+  const auto step = ckks::fit_step(exact_shape(parameters), exact_terms).series;
+  double score = parameters.band.low;
+  while (ckks::series_at(step, score * domain_factor(parameters)) < 0.35) {
     score += 1e-4;
   }
-  EXPECT_EQ(search_among(site, 400, framing(plan, score)).outcome, Outcome::ambiguous);
+  EXPECT_EQ(search_among(site, 400, framing(parameters, score)).outcome, Outcome::ambiguous);
 }
 
 TEST(GroteSearch, PowerPoolingNamesNoStrangerAndSurvivesAnOverflow) {
   Site site({2, 0.6, 256, Pooling::power});
-  const Plan& plan = site.scheme.plan;
-  const double shift = plan.power().shift;
+  const Parameters& parameters = site.scheme.parameters;
+  const double shift = parameters.power().shift;
   const double score =
-      (plan.threshold + shift) * std::pow(0.8, 1 / static_cast<double>(plan.alpha)) - shift;
-  EXPECT_EQ(search_among(site, 256, framing(plan, score)).outcome, Outcome::ambiguous);
+      (parameters.threshold + shift) * std::pow(0.8, 1 / static_cast<double>(parameters.alpha)) -
+      shift;
+  EXPECT_EQ(search_among(site, 256, framing(parameters, score)).outcome, Outcome::ambiguous);
   EXPECT_EQ(search_among(site, 256, {{0, 1}, {1, 1}}).outcome, Outcome::ambiguous);
   EXPECT_EQ(search_among(site, 256, {{0, 1}, {17, -1}}), match_at(0));
 }
 
 TEST(GroteDecision, OneLitRowAndColumnAreNotEnough) {
   for (const Pooling pooling : {Pooling::exact, Pooling::power}) {
-    const Plan plan = derive_plan({8, 0.6, 32768, pooling});
-    const Layout layout(plan);
+    const Parameters parameters = derive_parameters({8, 0.6, 32768, pooling});
+    const Layout layout(parameters);
     ckks::Slots slots(layout.slots);
-    EXPECT_EQ(read_indicators(plan, slots), Decision{});
+    EXPECT_EQ(read_indicators(parameters, slots), Decision{});
     slots[layout.row_slot(100)] = 1;
-    EXPECT_EQ(read_indicators(plan, slots).outcome, Outcome::ambiguous);
+    EXPECT_EQ(read_indicators(parameters, slots).outcome, Outcome::ambiguous);
     slots[layout.column_slot(0)] = 1;
-    EXPECT_EQ(read_indicators(plan, slots), match_at(100 * plan.columns()));
+    EXPECT_EQ(read_indicators(parameters, slots), match_at(100 * parameters.columns()));
     slots[layout.row_slot(3)] = slots[layout.row_slot(4)] = slots[layout.rest_slot(100)] = 0.4;
-    EXPECT_EQ(read_indicators(plan, slots).outcome, Outcome::ambiguous);
+    EXPECT_EQ(read_indicators(parameters, slots).outcome, Outcome::ambiguous);
   }
 }
 
-TEST(GrotePlan, KeepsItsBandOrRefuses) {
+TEST(GroteParameters, KeepsItsBandOrRefuses) {
   for (const double threshold : {-0.5, 0.0, 0.95}) {
-    const Plan plan = derive_plan({512, threshold, most_capacity, Pooling::exact});
-    EXPECT_LE(plan.band.high - threshold, 0.03 + 1e-9);
-    EXPECT_LE(threshold - plan.band.low, 0.03 + 1e-9);
-    check_plan(plan);
+    const Parameters parameters =
+        derive_parameters({512, threshold, most_capacity, Pooling::exact});
+    EXPECT_LE(parameters.band.high - threshold, 0.03 + 1e-9);
+    EXPECT_LE(threshold - parameters.band.low, 0.03 + 1e-9);
+    check_parameters(parameters);
   }
   for (const double threshold : {0.5, 0.7, 0.9, 0.97}) {
-    const Plan plan = derive_plan({128, threshold, 16384, Pooling::power});
-    const Power power = plan.power();
-    EXPECT_LT(16384 * std::max(power(plan.band.low), power(-1)), power(threshold) / 3);
-    EXPECT_GT(power(plan.band.high), 3 * power(threshold));
-    const Comparison comparison = plan_comparison(plan);
+    const Parameters parameters = derive_parameters({128, threshold, 16384, Pooling::power});
+    const Power power = parameters.power();
+    EXPECT_LT(16384 * std::max(power(parameters.band.low), power(-1)), power(threshold) / 3);
+    EXPECT_GT(power(parameters.band.high), 3 * power(threshold));
+    const Comparison comparison = derive_comparison(parameters);
     EXPECT_LE(ckks::fit_step(comparison.shape, std::size_t{1} << comparison.depth).excess, 1);
-    check_plan(plan);
+    check_parameters(parameters);
   }
   for (const Task& task : {Task{128, 0.3, 16384, Pooling::power},
                            {128, 1, 1, Pooling::power},
                            {128, 0.999, 1, Pooling::exact},
                            {128, -1, 1, Pooling::exact}}) {
-    fetool::test::expect_error(Failure::bad_input, "resolve", [&] { derive_plan(task); });
+    fetool::test::expect_error(Failure::bad_input, "resolve", [&] { derive_parameters(task); });
   }
 }
 

@@ -26,12 +26,12 @@ inline Vector unit(Vector vector) {
 
 // All three parties in memory, with one grid, and the gallery in the clear beside it.
 struct Site {
-  explicit Site(const Task& task) : scheme(derive_plan(task)) {}
+  explicit Site(const Task& task) : scheme(derive_parameters(task)) {}
 
   Seed fresh() { return ckks::derive_seed(fetool::test::seed_from(1), ++seeds); }
 
   Vector random_vector() {
-    Vector vector(scheme.plan.length);
+    Vector vector(scheme.parameters.length);
     for (double& entry : vector) {
       entry = std::normal_distribution<double>()(generator);
     }

@@ -1,4 +1,4 @@
-#include "core/schemes/grote/plan.hpp"
+#include "core/schemes/grote/parameters.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -37,62 +37,67 @@ std::size_t grid_for(std::size_t capacity, std::size_t least) {
   return std::clamp(std::bit_ceil(capacity), least, most_grid);
 }
 
-std::size_t chain_primes(const Plan& plan) {
-  if (plan.pooling == Pooling::exact) {
+std::size_t chain_primes(const Parameters& parameters) {
+  if (parameters.pooling == Pooling::exact) {
     return fixed_primes + std::bit_width(exact_terms - 1) + 1;
   }
   // The last squaring is not rescaled.
-  return fixed_primes + std::bit_width(plan.alpha / 2 - 1) + plan_comparison(plan).primes();
+  return fixed_primes + std::bit_width(parameters.alpha / 2 - 1) +
+         derive_comparison(parameters).primes();
 }
 
-Plan derive_exact(Plan plan) {
-  plan.ckks = ckks::secure_parameters(chain_primes(plan)).value();
-  plan.grid = grid_for(plan.capacity, plan.ckks.slots());
+Parameters derive_exact(Parameters parameters) {
+  parameters.ckks = ckks::secure_parameters(chain_primes(parameters)).value();
+  parameters.grid = grid_for(parameters.capacity, parameters.ckks.slots());
   // A polynomial is steepest near the ends of its domain.
-  const int first = static_cast<int>(16 * std::sqrt(1 - plan.threshold * plan.threshold)) + 4;
+  const int first =
+      static_cast<int>(16 * std::sqrt(1 - parameters.threshold * parameters.threshold)) + 4;
   for (int width = first; width <= widest_exact_band; ++width) {
-    plan.band = {plan.threshold - width / 1000.0, plan.threshold + width / 1000.0};
-    if (plan.band.low <= -1 || plan.band.high >= 1) {
+    parameters.band = {parameters.threshold - width / 1000.0,
+                       parameters.threshold + width / 1000.0};
+    if (parameters.band.low <= -1 || parameters.band.high >= 1) {
       break;
     }
-    if (ckks::fit_step(exact_shape(plan), exact_terms).excess <= 1) {
-      return plan;
+    if (ckks::fit_step(exact_shape(parameters), exact_terms).excess <= 1) {
+      return parameters;
     }
   }
-  throw bad_input("the threshold {} cannot be resolved: it is too close to {}", plan.threshold,
-                  plan.threshold < 0 ? -1 : 1);
+  throw bad_input("the threshold {} cannot be resolved: it is too close to {}",
+                  parameters.threshold, parameters.threshold < 0 ? -1 : 1);
 }
 
-Plan derive_power(Plan plan) {
-  plan.grid = grid_for(plan.capacity, least_grid);
-  for (plan.alpha = most_alpha; plan.alpha >= 4; plan.alpha -= 2) {
-    plan.band = power_band(plan.threshold, plan.alpha, plan.grid);
-    if (plan.band.low < least_power_band || plan.band.high >= 1) {
+Parameters derive_power(Parameters parameters) {
+  parameters.grid = grid_for(parameters.capacity, least_grid);
+  for (parameters.alpha = most_alpha; parameters.alpha >= 4; parameters.alpha -= 2) {
+    parameters.band = power_band(parameters.threshold, parameters.alpha, parameters.grid);
+    if (parameters.band.low < least_power_band || parameters.band.high >= 1) {
       break;
     }
-    if (plan.power()(plan.threshold) >= least_power) {
-      if (auto parameters = ckks::secure_parameters(chain_primes(plan))) {
-        plan.ckks = std::move(*parameters);
-        return plan;
+    if (parameters.power()(parameters.threshold) >= least_power) {
+      if (auto ring = ckks::secure_parameters(chain_primes(parameters))) {
+        parameters.ckks = std::move(*ring);
+        return parameters;
       }
     }
   }
   throw bad_input("power pooling cannot resolve the threshold {} among {} templates",
-                  plan.threshold, plan.capacity)
-      .with_hint(plan.band.high >= 1 ? "use a lower threshold"
-                                     : "use --pooling exact, a higher threshold or less capacity");
+                  parameters.threshold, parameters.capacity)
+      .with_hint(parameters.band.high >= 1
+                     ? "use a lower threshold"
+                     : "use --pooling exact, a higher threshold or less capacity");
 }
 
 // Each diagonal costs a key and a rotation of the probe, but makes the blocks larger, and each
 // block costs key switches. The keys of power pooling are too large to have many.
-std::size_t best_diagonals(Plan plan) {
+std::size_t best_diagonals(Parameters parameters) {
   const std::size_t most =
-      std::min<std::size_t>(feature_pairs(plan.length), plan.alpha > 0 ? 8 : 32);
+      std::min<std::size_t>(feature_pairs(parameters.length), parameters.alpha > 0 ? 8 : 32);
   std::map<std::size_t, std::size_t> by_cost;
-  for (plan.diagonals = 1; plan.diagonals <= most; plan.diagonals *= 2) {
-    const Layout layout(plan);
-    const std::size_t blocks = divide_up(plan.capacity, layout.block_size);
-    by_cost.emplace(2 * plan.diagonals + blocks * std::bit_width(layout.groups), plan.diagonals);
+  for (parameters.diagonals = 1; parameters.diagonals <= most; parameters.diagonals *= 2) {
+    const Layout layout(parameters);
+    const std::size_t blocks = divide_up(parameters.capacity, layout.block_size);
+    by_cost.emplace(2 * parameters.diagonals + blocks * std::bit_width(layout.groups),
+                    parameters.diagonals);
   }
   return by_cost.begin()->second;
 }
@@ -103,11 +108,11 @@ double Power::operator()(double score) const {
   return std::pow((score + shift) * factor, static_cast<double>(alpha));
 }
 
-std::size_t Plan::columns() const {
+std::size_t Parameters::columns() const {
   return std::size_t{1} << std::bit_width(grid) / 2;
 }
 
-double Plan::score_error() const {
+double Parameters::score_error() const {
   return pooling == Pooling::exact ? exact_score_error : power_score_error;
 }
 
@@ -129,37 +134,40 @@ Band power_band(double threshold, std::size_t alpha, std::size_t grid) {
   return band;
 }
 
-Plan derive_plan(const Task& task) {
-  Plan plan = task.pooling == Pooling::exact ? derive_exact({task}) : derive_power({task});
-  plan.diagonals = best_diagonals(plan);
-  return plan;
+Parameters derive_parameters(const Task& task) {
+  Parameters parameters =
+      task.pooling == Pooling::exact ? derive_exact({task}) : derive_power({task});
+  parameters.diagonals = best_diagonals(parameters);
+  return parameters;
 }
 
-void check_plan(const Plan& plan) {
-  const bool exact = plan.pooling == Pooling::exact;
-  const bool sound = plan.band.low < plan.threshold && plan.threshold < plan.band.high &&
-                     (exact ? plan.alpha == 0
-                            : plan.alpha % 2 == 0 && plan.alpha >= 4 && plan.alpha <= most_alpha &&
-                                  plan.power()(plan.threshold) >= least_power) &&
-                     plan.ckks == ckks::secure_parameters(chain_primes(plan)) &&
-                     plan.grid == grid_for(plan.grid, exact ? plan.ckks.slots() : least_grid) &&
-                     std::has_single_bit(plan.diagonals) &&
-                     plan.diagonals <= feature_pairs(plan.length);
+void check_parameters(const Parameters& parameters) {
+  const bool exact = parameters.pooling == Pooling::exact;
+  const bool sound =
+      parameters.band.low < parameters.threshold && parameters.threshold < parameters.band.high &&
+      (exact
+           ? parameters.alpha == 0
+           : parameters.alpha % 2 == 0 && parameters.alpha >= 4 && parameters.alpha <= most_alpha &&
+                 parameters.power()(parameters.threshold) >= least_power) &&
+      parameters.ckks == ckks::secure_parameters(chain_primes(parameters)) &&
+      parameters.grid == grid_for(parameters.grid, exact ? parameters.ckks.slots() : least_grid) &&
+      std::has_single_bit(parameters.diagonals) &&
+      parameters.diagonals <= feature_pairs(parameters.length);
   if (!sound) {
     throw bad_input("these are not parameters that grote can run on");
   }
 }
 
-double domain_factor(const Plan& plan) {
-  return 1 / (1 + 2 * plan.score_error());
+double domain_factor(const Parameters& parameters) {
+  return 1 / (1 + 2 * parameters.score_error());
 }
 
 // A match needs row + column - total > 1/2: that is its own step, less those of all the scores
 // outside its row and column. Those may add up to an eighth, which leaves a third for noise.
-ckks::StepShape exact_shape(const Plan& plan) {
-  return {.low = (plan.band.low + plan.score_error()) * domain_factor(plan),
-          .high = (plan.band.high - plan.score_error()) * domain_factor(plan),
-          .low_error = 1 / (8 * static_cast<double>(plan.grid)),
+ckks::StepShape exact_shape(const Parameters& parameters) {
+  return {.low = (parameters.band.low + parameters.score_error()) * domain_factor(parameters),
+          .high = (parameters.band.high - parameters.score_error()) * domain_factor(parameters),
+          .low_error = 1 / (8 * static_cast<double>(parameters.grid)),
           .high_error = 1.0 / 32};
 }
 
@@ -171,9 +179,9 @@ std::size_t Comparison::primes() const {
   return total;
 }
 
-Comparison plan_comparison(const Plan& plan) {
+Comparison derive_comparison(const Parameters& parameters) {
   constexpr double level = ckks::level_bits;
-  const double start = plan.power()(plan.threshold) / Comparison::range;
+  const double start = parameters.power()(parameters.threshold) / Comparison::range;
   double low = start / comparison_gap;
   double high = start * comparison_gap;
   Comparison comparison;

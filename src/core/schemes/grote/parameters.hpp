@@ -42,7 +42,7 @@ Band power_band(double threshold, std::size_t alpha, std::size_t grid);
 Power power_for(std::size_t alpha, const Band& band);
 
 // What `setup` derives from a task. It is stored, and all else follows from it.
-struct Plan : Task {
+struct Parameters : Task {
   ckks::Parameters ckks;
   Band band;
   std::size_t alpha = 0;      // 0 under exact pooling.
@@ -57,15 +57,15 @@ struct Plan : Task {
 };
 
 // Bad input, with the reason, if the threshold cannot be resolved.
-Plan derive_plan(const Task& task);
+Parameters derive_parameters(const Task& task);
 
-// Bad input unless a plan from a file is sound in shape, and secure.
-void check_plan(const Plan& plan);
+// Bad input unless parameters from a file are sound in shape, and secure.
+void check_parameters(const Parameters& parameters);
 
 // Exact pooling: the step on (score * domain_factor), before the pools are summed.
 constexpr std::size_t exact_terms = 256;
-double domain_factor(const Plan& plan);
-ckks::StepShape exact_shape(const Plan& plan);
+double domain_factor(const Parameters& parameters);
+ckks::StepShape exact_shape(const Parameters& parameters);
 
 // Power pooling: the comparison of a pool's sum with the power of the threshold. That power is far
 // too small for one polynomial. So each fold u -> 4u(b - u)/b^2 first makes small sums four times
@@ -87,6 +87,6 @@ struct Comparison {
   std::size_t primes() const;
 };
 
-Comparison plan_comparison(const Plan& plan);
+Comparison derive_comparison(const Parameters& parameters);
 
 }  // namespace fetool::grote
