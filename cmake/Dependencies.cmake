@@ -9,13 +9,22 @@ find_package(PNG 1.6 REQUIRED)
 find_package(SQLite3 3.37 REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
+pkg_check_modules(RAPIDJSON REQUIRED RapidJSON>=1.1)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium>=1.0.18)
 pkg_check_modules(XXHASH REQUIRED libxxhash>=0.8)
 
 add_library(fetool_dependencies INTERFACE)
 target_link_libraries(fetool_dependencies INTERFACE
-  nlohmann_json::nlohmann_json fmt::fmt SQLite::SQLite3 ZLIB::ZLIB PkgConfig::GMP PkgConfig::SODIUM
+  nlohmann_json::nlohmann_json fmt::fmt SQLite::SQLite3 PkgConfig::GMP PkgConfig::SODIUM
   JPEG::JPEG PNG::PNG)
+
+# Few commands need these, and each shared library slows the start of all. So they are linked
+# statically where the system has them in that form.
+foreach(library exif minizip utf8proc)
+  find_library(FETOOL_LIBRARY_${library} NAMES lib${library}.a ${library} REQUIRED)
+  target_link_libraries(fetool_dependencies INTERFACE "${FETOOL_LIBRARY_${library}}")
+endforeach()
+target_link_libraries(fetool_dependencies INTERFACE ZLIB::ZLIB)
 
 # libgomp reads its settings as it loads. Only when it is linked statically can base/parallel.cpp
 # get in first and stop idle threads from spinning.

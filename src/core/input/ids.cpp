@@ -90,23 +90,6 @@ Ids ids_of_text(Source& source, const Options& options) {
 
 }  // namespace
 
-void check_id(std::string_view id) {
-  if (id.empty()) {
-    throw bad_input("the id is empty");
-  }
-  if (id.size() > limits::id_bytes) {
-    throw bad_input("the id {} is longer than {} bytes", in_quotes(id), limits::id_bytes);
-  }
-  if (!is_printable(id)) {
-    std::string wide(id);
-    std::ranges::replace_if(wide, [](char letter) { return (letter & 0x80) == 0; }, ' ');
-    throw bad_input("the id {} is not printable UTF-8 text", escape_unprintable(in_quotes(id)))
-        .with_hint(is_printable(wide)
-                       ? ""
-                       : "name another encoding with --encoding, such as windows-1252");
-  }
-}
-
 std::vector<std::string> read_ids(Source& source, const Options& options) {
   Ids ids;
   switch (recognise(source, "ids")) {

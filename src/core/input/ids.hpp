@@ -6,11 +6,9 @@
 
 #include "core/base/options.hpp"
 #include "core/base/source.hpp"
+#include "core/input/id_rules.hpp"
 
 namespace fetool::input {
-
-// Bad input unless `id` is printable UTF-8 text of 1 to 1,024 bytes.
-void check_id(std::string_view id);
 
 // The ids or labels of a user's file, in order, each checked. Repeats are the caller's business.
 std::vector<std::string> read_ids(Source& source, const Options& options);

@@ -20,7 +20,8 @@ struct IrisBits {
   SecretBytes code;
   SecretBytes mask;
   std::optional<std::string> id;
-  std::string place;  // For messages.
+  std::string place;    // For messages.
+  std::string encoder;  // What made it, as open-iris's iris_code_version says; empty if unsaid.
 };
 
 struct IrisShape {

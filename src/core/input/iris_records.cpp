@@ -109,8 +109,10 @@ void read_iris_json(JsonCursor& json, const IrisReading& reading, std::optional<
   const auto mask = std::ranges::find_if(fields, names_masks, &JsonField::key);
   const auto code = std::ranges::find_if(fields, names_codes, &JsonField::key);
   if (code != fields.end() && mask != fields.end()) {
-    reading.emit(
-        {json_bits(json, *code, reading.shape), json_bits(json, *mask, reading.shape), id, place});
+    const auto version = std::ranges::find(fields, "iris_code_version", &JsonField::key);
+    const bool is_said = version != fields.end() && version->kind == JsonField::Kind::string;
+    reading.emit({json_bits(json, *code, reading.shape), json_bits(json, *mask, reading.shape), id,
+                  place, is_said ? ids_in(json, *version).front() : ""});
     json.skip_value();
     return;
   }

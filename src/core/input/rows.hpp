@@ -36,6 +36,8 @@ class Rows {
   virtual std::string place_of(const Row& row, std::size_t index) const = 0;
   // What might help when a row has the wrong length or a word is no number.
   virtual std::string hint() const { return {}; }
+
+  std::vector<std::string> column_names;
 };
 
 // What the caller knows, which settles many a doubt about a file.

@@ -24,6 +24,13 @@ class TableRows final : public Rows {
       least_width_ = std::ranges::max(columns_.values) + 1;
     }
     is_column_ = columns_.values.size() == 1 && !columns_.is_list && expected.length != 1;
+    const auto is_name = [](const std::string& name) { return !parse_integer(name); };
+    if (columns_.values.size() > 1 && least_width_ <= heading.names.size()) {
+      for (const std::size_t column : columns_.values) {
+        column_names.push_back(heading.names[column]);
+      }
+      column_names.resize(std::ranges::any_of(column_names, is_name) ? column_names.size() : 0);
+    }
     for (std::size_t record = 0; record < heading.records; ++record) {
       records_.next(cells_);
     }

@@ -227,6 +227,14 @@ const std::optional<std::string>& VectorReader::id() const {
   return state_->id;
 }
 
+const std::vector<std::string>& VectorReader::column_names() const {
+  return state_->rows->column_names;
+}
+
+std::size_t VectorReader::length() const {
+  return *state_->length;
+}
+
 std::string VectorReader::place() const {
   return state_->rows->place();
 }

@@ -35,11 +35,16 @@ class VectorReader {
   // Moves to the next vector; false at the end.
   bool next();
 
+  // That of the vectors, once next() has been called.
+  std::size_t length() const;
   // Views of the current vector, which last until next().
   std::span<const double> reals();
   std::span<const std::int64_t> integers(const IntegerRange& range);  // In units.
   // Its id, if the file has an id column or field. Ids are checked only if they are asked for.
   const std::optional<std::string>& id() const;
+  // The names of the values, in order, once next() has been called. Empty if the file names none:
+  // a header of 0, 1, 2 gives positions, not names.
+  const std::vector<std::string>& column_names() const;
   // "x.csv: line 3", for a message about the vector as a whole.
   std::string place() const;
 

@@ -1,0 +1,37 @@
+#include "core/store/new_ids.hpp"
+
+#include <unordered_map>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/input/id_rules.hpp"
+
+namespace fetool::store {
+
+void check_new_ids(const Database& database, std::string_view table,
+                   std::span<const std::string> fresh) {
+  std::unordered_map<std::string, std::string_view> by_appearance;
+  const auto require_same = [](std::string_view id, std::string_view other) {
+    if (id != other) {
+      throw bad_input(
+          "the id {} looks like {}, but differs in spaces, invisible characters or how "
+          "its accents are stored",
+          in_quotes(id), in_quotes(other))
+          .with_hint("spell one person's id in one way; `fetool gallery list` shows those stored");
+    }
+  };
+  for (const std::string& id : fresh) {
+    input::check_new_id(id);
+    require_same(id, by_appearance.emplace(input::appearance_of(id), id).first->second);
+  }
+  Query rows = database.query(fmt::format("SELECT id FROM {}", table));
+  while (!fresh.empty() && rows.next()) {
+    const std::string_view stored = text_of(rows.bytes(0));
+    if (const auto twin = by_appearance.find(input::appearance_of(stored));
+        twin != by_appearance.end()) {
+      require_same(twin->second, stored);
+    }
+  }
+}
+
+}  // namespace fetool::store
