@@ -188,7 +188,7 @@ ckks::SecretKey released_grote_key(const grote::Scheme& scheme) {
 
 TEST(Released, GrotesEnrolmentHoldsItsTemplates) {
   const ReleasedFile enrolment("grote/faces.msg");
-  const grote::Scheme scheme(grote::plan_from_json(enrolment.setup().params));
+  const grote::Scheme scheme(grote::parameters_from_json(enrolment.setup().params));
   std::size_t next = 1;
   const ckks::Sample sample = grote::read_diagonals(scheme, enrolment.chunks, next).at(0);
   const ckks::Slots slots =
@@ -217,7 +217,7 @@ TEST(Released, GrotesPlanListsItsShard) {
 TEST(Released, GrotePins) {
   Json params = ReleasedFile("grote/faces.msg").setup().params;
   params.update({{"length", 8}, {"diagonals", 2}});
-  const grote::Scheme scheme(grote::plan_from_json(params));
+  const grote::Scheme scheme(grote::parameters_from_json(params));
   const ckks::Context& context = scheme.context;
   const ckks::SecretKey key = released_grote_key(scheme);
   const std::array faces{0.5, 0.5, 0.0, 0.0, 0.0, -0.5, 0.0, 0.5,
@@ -241,7 +241,7 @@ TEST(Released, GrotePins) {
   const ckks::Sample lit_sample = ckks::encrypt_sample(
       context, key, 1, false, context.encoder().encode(lit, 0x1p26), {}, seed_from(5));
   const ckks::Ciphertext indicators{
-      {lit_sample.body, lit_sample.mask}, 1, grote::result_scale(scheme.plan)};
+      {lit_sample.body, lit_sample.mask}, 1, grote::result_scale(scheme.parameters)};
   EXPECT_EQ(grote::decide(scheme, key, indicators),
             (grote::Decision{grote::Outcome::match, 2 * 128 + 3}));
 
