@@ -11,8 +11,8 @@
 namespace fetool::store {
 namespace {
 
-constexpr BulkFiles::Shelf gallery_shelf{gallery_folder, gallery_block_kind,
-                                         "SELECT file FROM blocks"};
+constexpr BulkFiles::Folder gallery_files{gallery_folder, gallery_block_kind,
+                                          "SELECT file FROM blocks"};
 
 // Takes templates by rising position.
 class RosterBuilder {
@@ -70,7 +70,7 @@ BlockGallery::BlockGallery(const Database& database, const Setup& setup,
                            std::size_t slots_per_block, Access access)
     : database_(database),
       slots_(static_cast<std::int64_t>(slots_per_block)),
-      files_(database, setup, gallery_shelf, access) {}
+      files_(database, setup, gallery_files, access) {}
 
 std::int64_t BlockGallery::revision() const {
   return database_.integer("SELECT revision FROM revision");

@@ -5,12 +5,30 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "core/base/output_file.hpp"
 #include "core/random/system.hpp"
 
 namespace fetool::store {
+namespace {
+
+// An empty folder inside the other, whose lock is held while one waits for the other's. flock lets
+// a new reader pass a writer that waits, so readers that overlap would keep it out for ever.
+constexpr std::string_view queue_name = ".queue";
+
+Descriptor lock_folder(const std::filesystem::path& folder, int mode) {
+  Descriptor lock(::open(folder.c_str(), O_RDONLY | O_DIRECTORY));
+  while (!lock.is_open() || flock(lock.number(), mode) != 0) {
+    if (!lock.is_open() || errno != EINTR) {
+      throw system_failure(folder.string(), "lock");
+    }
+  }
+  return lock;
+}
+
+}  // namespace
 
 std::string bulk_name(std::int64_t number) {
   return fmt::format("{:016x}{}", static_cast<std::uint64_t>(number), bulk_extension);
@@ -26,19 +44,18 @@ FileReader open_bulk_file(const std::filesystem::path& folder, std::string_view 
   return file;
 }
 
-BulkFiles::BulkFiles(const Database& database, Setup setup, const Shelf& shelf, Access access)
+BulkFiles::BulkFiles(const Database& database, Setup setup, const Folder& folder, Access access)
     : database_(database),
       setup_(std::move(setup)),
-      shelf_(shelf),
-      folder_(folder_of(database.path()) / shelf.folder) {
+      description_(folder),
+      folder_(folder_of(database.path()) / folder.name) {
   make_private_folder(folder_);
-  lock_ = Descriptor(::open(folder_.c_str(), O_RDONLY | O_DIRECTORY));
-  while (!lock_.is_open() ||
-         flock(lock_.number(), access == Access::read ? LOCK_SH : LOCK_EX) != 0) {
-    if (!lock_.is_open() || errno != EINTR) {
-      throw system_failure(folder_.string(), "lock");
-    }
-  }
+  // A folder that cannot be written to has no writer to wait for.
+  const std::filesystem::path queue = folder_ / queue_name;
+  mkdir(queue.c_str(), 0700);
+  const Descriptor turn =
+      ::access(queue.c_str(), R_OK) == 0 ? lock_folder(queue, LOCK_EX) : Descriptor();
+  lock_ = lock_folder(folder_, access == Access::read ? LOCK_SH : LOCK_EX);
   if (access == Access::change) {
     transaction_.emplace(database_);
   }
@@ -56,7 +73,7 @@ std::int64_t BulkFiles::write(const std::function<void(FileWriter&)>& write_chun
   random::system_bytes({reinterpret_cast<std::uint8_t*>(&number), sizeof number});
   const std::filesystem::path path = folder_ / bulk_name(number);
   OutputFile file(path, {.secret = true, .durable = false});
-  FileWriter out(file, {std::string(shelf_.kind), setup_, {{"name", bulk_name(number)}}});
+  FileWriter out(file, {std::string(description_.kind), setup_, {{"name", bulk_name(number)}}});
   write_chunks(out);
   out.finish();
   file.commit();
@@ -83,7 +100,7 @@ void BulkFiles::commit() {
 
 void BulkFiles::delete_unused() const {
   std::set<std::string> in_use;
-  for (Query rows = database_.query(shelf_.in_use); rows.next();) {
+  for (Query rows = database_.query(description_.in_use); rows.next();) {
     in_use.insert(bulk_name(rows.integer(0)));
   }
   bool deleted = false;

@@ -24,20 +24,21 @@ FileReader open_bulk_file(const std::filesystem::path& folder, std::string_view 
 // So a crash leaves the old state or the new, and at worst files that the next change deletes.
 class BulkFiles {
  public:
-  struct Shelf {
-    std::string_view folder;
+  struct Folder {
+    std::string_view name;
     std::string_view kind;    // Of every file.
     std::string_view in_use;  // A query for the numbers of the files to keep.
   };
 
-  // Waits for the folder's lock, which readers share. A change also starts a transaction.
-  BulkFiles(const Database& database, Setup setup, const Shelf& shelf, Access access);
+  // Waits for the folder's lock, which readers share. A change waits only for the readers that have
+  // it already, since later ones queue behind it. It also starts a transaction.
+  BulkFiles(const Database& database, Setup setup, const Folder& folder, Access access);
   BulkFiles(const BulkFiles&) = delete;
   BulkFiles& operator=(const BulkFiles&) = delete;
   ~BulkFiles();
 
   FileReader open(std::int64_t number) const {
-    return open_bulk_file(folder_, shelf_.kind, setup_, number);
+    return open_bulk_file(folder_, description_.kind, setup_, number);
   }
 
   // Returns the new file's number.
@@ -49,7 +50,7 @@ class BulkFiles {
 
   const Database& database_;
   Setup setup_;
-  Shelf shelf_;
+  Folder description_;
   std::filesystem::path folder_;
   Descriptor lock_;
   std::optional<Transaction> transaction_;

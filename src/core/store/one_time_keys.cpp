@@ -7,7 +7,7 @@
 namespace fetool::store {
 namespace {
 
-constexpr BulkFiles::Shelf pool_shelf{"pool", pool_piece_kind, "SELECT file FROM pieces"};
+constexpr BulkFiles::Folder pool_files{"pool", pool_piece_kind, "SELECT file FROM pieces"};
 
 Bytes copy_of(ByteView bytes) {
   return {bytes.begin(), bytes.end()};
@@ -56,7 +56,7 @@ std::int64_t OneTimeKeys::keys_left(const Database& database) {
 }
 
 OneTimeKeys::OneTimeKeys(const Database& database, const Setup& setup)
-    : database_(database), files_(database, setup, pool_shelf, Access::change) {}
+    : database_(database), files_(database, setup, pool_files, Access::change) {}
 
 bool OneTimeKeys::take_deal(const PoolDeal& deal, const std::function<void()>& add_pieces) {
   if (database_.run("INSERT OR IGNORE INTO deals VALUES (?)", deal.name) == 0) {

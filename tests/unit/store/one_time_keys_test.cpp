@@ -76,7 +76,9 @@ TEST_F(OneTimeKeysTest, SpentKeysAreDeletedAndTheirDealCannotBringThemBack) {
   second({0, 4}, 1, 1);
   EXPECT_FALSE(take({"a", 1}, {0, 10}));
   EXPECT_EQ(runs({0, 4}), "");
-  EXPECT_TRUE(std::filesystem::is_empty(folder / "pool"));
+  for (const auto& entry : std::filesystem::directory_iterator(folder / "pool")) {
+    EXPECT_FALSE(entry.is_regular_file()) << entry;
+  }
 }
 
 TEST_F(OneTimeKeysTest, TheLaterDealCountsWhereTwoOverlap) {

@@ -4,6 +4,7 @@
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
+#include "core/store/spool.hpp"
 #include "core/workflows/grote/embeddings.hpp"
 #include "core/workflows/grote/gallery.hpp"
 #include "core/workflows/grote/keys.hpp"
@@ -22,31 +23,37 @@ struct Run {
   std::vector<ckks::Sample> diagonals;
 };
 
+// Calls `take` with each template of the call's inputs, and returns their ids.
+std::vector<std::string> read_templates(Call& call, const Scheme& scheme,
+                                        const std::function<void(std::span<const double>)>& take) {
+  const bool ids_given = call.options.has(id_option.name) || call.options.has(ids_option.name);
+  std::vector<std::optional<std::string>> own_ids;
+  Progress progress("enrolling", 0);
+  read_embeddings(call, scheme.parameters.length, [&](auto values, const auto& reader) {
+    own_ids.push_back(ids_given ? std::nullopt : reader.id());
+    take(values);
+    progress.advance();
+  });
+  return enrolment_ids(call, own_ids);
+}
+
 // The provider's step. Slots stay free for the next enrolment unless it is committed.
 class Enroller {
  public:
   using Take = std::function<void(const Run&)>;
 
-  Enroller(const Scheme& scheme, Party& provider, const std::string& key_name, Take take)
+  Enroller(const Scheme& scheme, Party& provider, ckks::SecretKey key, Take take)
       : scheme_(scheme),
         database_(provider.database()),
-        key_(secret_key_of(scheme, provider, key_name)),
+        key_(std::move(key)),
         take_(std::move(take)) {}
 
-  // Whole blocks are handed on at once. Returns the ids.
-  std::vector<std::string> read(Call& call) {
-    const bool ids_given = call.options.has(id_option.name) || call.options.has(ids_option.name);
-    std::vector<std::optional<std::string>> own_ids;
-    Progress progress("enrolling", 0);
-    read_embeddings(call, scheme_.parameters.length, [&](auto values, const auto& reader) {
-      own_ids.push_back(ids_given ? std::nullopt : reader.id());
-      pending_.insert(pending_.end(), values.begin(), values.end());
-      if (pending() == scheme_.layout.block_size) {
-        encrypt_run(0);
-      }
-      progress.advance();
-    });
-    return enrolment_ids(call, own_ids);
+  // One template, or up to a block's. Whole blocks are handed on at once.
+  void add(std::span<const double> templates) {
+    pending_.insert(pending_.end(), templates.begin(), templates.end());
+    if (pending() >= scheme_.layout.block_size) {
+      encrypt_run(0);
+    }
   }
 
   // The templates that are left go on from where the last enrolment stopped.
@@ -125,23 +132,26 @@ void enroll_here(Call& call) {
   const Scheme scheme(call.params(parameters_from_json));
   Party provider(call, "provider");
   Party server(call, "server");
-  const std::string key_name = Gallery::key_name(server.database());
-  // Searches go on until there is something to store, however slowly the input comes.
-  std::optional<Gallery> gallery;
-  const auto locked = [&]() -> Gallery& {
-    if (!gallery && gallery.emplace(scheme, server, store::Access::change).key_name() != key_name) {
-      throw bad_input("the gallery was re-keyed meanwhile").with_hint("enrol again");
-    }
-    return *gallery;
-  };
+  store::Spool templates(server.folder(),
+                         scheme.layout.block_size * scheme.parameters.length * sizeof(double));
+  const auto ids =
+      read_templates(call, scheme, [&](auto values) { templates.append(bytes_of(values)); });
+
+  // Locked before slots are chosen, so that enrolments that race still come in order.
+  Gallery gallery(scheme, server, store::Access::change);
   Intake intake;
-  Enroller enroller(scheme, provider, key_name, [&](const Run& run) { intake.add(locked(), run); });
-  const std::vector<std::string> ids = enroller.read(call);
-  locked();  // Before slots are chosen, so that enrolments that race still come in order.
+  Enroller enroller(scheme, provider,
+                    secret_key_of(scheme, Keyring(provider, call.passphrase), gallery.key_name()),
+                    [&](const Run& run) { intake.add(gallery, run); });
+  Progress progress("storing", templates.batches());
+  templates.drain<double>([&](auto block) {
+    enroller.add(block);
+    progress.advance();
+  });
   enroller.finish();
-  intake.name(call, *gallery, ids);
+  intake.name(call, gallery, ids);
   enroller.commit();
-  gallery->commit();
+  gallery.commit();
   call.console.note("enrolled " + count_of(ids.size(), "template"));
 }
 
@@ -149,17 +159,19 @@ void provider_enroll(Call& call) {
   const Scheme scheme(call.params(parameters_from_json));
   Party provider(call);
   // Any newer key belongs to a re-keying that the server has yet to confirm.
-  const std::string key_name = Keyring(provider).oldest();
+  const Keyring keyring(provider, call.passphrase);
+  const std::string& key_name = keyring.oldest();
   MessageWriter out = provider.start_message(call.output(), "enrolment",
                                              {{"key", key_name}, {"enrolment", fresh_name()}});
-  Enroller enroller(scheme, provider, key_name, [&](const Run& run) {
-    ByteWriter place;
-    place.number(static_cast<std::uint32_t>(run.first));
-    out.chunk(place.number(static_cast<std::uint32_t>(run.count)).view());
-    write_samples(out, scheme, run.diagonals);
-  });
+  Enroller enroller(scheme, provider, secret_key_of(scheme, keyring, key_name),
+                    [&](const Run& run) {
+                      ByteWriter place;
+                      place.number(static_cast<std::uint32_t>(run.first));
+                      out.chunk(place.number(static_cast<std::uint32_t>(run.count)).view());
+                      write_samples(out, scheme, run.diagonals);
+                    });
   ByteWriter ids;
-  write_ids(ids, enroller.read(call));
+  write_ids(ids, read_templates(call, scheme, [&](auto values) { enroller.add(values); }));
   enroller.finish();
   out.sealed_chunk(provider.peer("server"), ids.view());
   out.finish();

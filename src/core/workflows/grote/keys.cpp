@@ -21,18 +21,17 @@ NewKeys::NewKeys(const Scheme& scheme, std::int64_t generation)
                          scheme.context,
                          ckks::make_public_key(scheme.context, secret, random::fresh_seed()))} {}
 
-ckks::SecretKey secret_key_of(const Scheme& scheme, const Party& provider,
+ckks::SecretKey secret_key_of(const Scheme& scheme, const Keyring& provider,
                               const std::string& name) {
-  const Keyring keyring(provider);
-  ByteReader in = keyring.fields_of(name);
+  ByteReader in = provider.fields_of(name);
   Seed seed;
   in.fill(seed);
   in.expect_end();
   return {scheme.context, seed};
 }
 
-ckks::Sample public_key_of(const Scheme& scheme, const Party& gate, const std::string& name) {
-  return ckks::read_sample(Keyring(gate).fields_of(name), scheme.context, scheme.context.top());
+ckks::Sample public_key_of(const Scheme& scheme, const Keyring& gate, const std::string& name) {
+  return ckks::read_sample(gate.fields_of(name), scheme.context, scheme.context.top());
 }
 
 ckks::SwitchingKeys search_keys_of(const Scheme& scheme, const Party& server,

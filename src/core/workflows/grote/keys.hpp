@@ -21,8 +21,9 @@ struct NewKeys {
 };
 
 // Each is bad input if the party lacks the key of this name.
-ckks::SecretKey secret_key_of(const Scheme& scheme, const Party& provider, const std::string& name);
-ckks::Sample public_key_of(const Scheme& scheme, const Party& gate, const std::string& name);
+ckks::SecretKey secret_key_of(const Scheme& scheme, const Keyring& provider,
+                              const std::string& name);
+ckks::Sample public_key_of(const Scheme& scheme, const Keyring& gate, const std::string& name);
 ckks::SwitchingKeys search_keys_of(const Scheme& scheme, const Party& server,
                                    const std::string& name);
 

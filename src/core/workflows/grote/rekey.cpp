@@ -47,8 +47,8 @@ void install(const Scheme& scheme, Party& server, Gallery& gallery, const std::s
   gallery.set_key_name(name);
 }
 
-std::int64_t next_generation(const Party& provider) {
-  return generation_of(Keyring(provider).newest()) + 1;
+std::int64_t next_generation(const Keyring& provider) {
+  return generation_of(provider.newest()) + 1;
 }
 
 }  // namespace
@@ -59,8 +59,9 @@ void rekey_here(Call& call) {
   Party provider(call, "provider");
   Party gate(call, "gate");
   Gallery gallery(scheme, server, store::Access::change);
-  const ckks::SecretKey old_key = secret_key_of(scheme, provider, gallery.key_name());
-  const NewKeys fresh(scheme, next_generation(provider));
+  const Keyring keyring(provider, call.passphrase);
+  const ckks::SecretKey old_key = secret_key_of(scheme, keyring, gallery.key_name());
+  const NewKeys fresh(scheme, next_generation(keyring));
   install(scheme, server, gallery, fresh_name(), fresh.name, fresh.search,
           [&](const store::GalleryBlock& block, const Seed& pad) {
             return reencrypt_block(scheme, old_key, fresh.secret,
@@ -101,8 +102,9 @@ void provider_rekey(Call& call) {
   const Scheme scheme(call.params(parameters_from_json));
   Party provider(call);
   const Message old = provider.receive(call.only_input(), "old-gallery", "server");
-  const ckks::SecretKey old_key = secret_key_of(scheme, provider, text_detail(old.file(), "key"));
-  const NewKeys fresh(scheme, next_generation(provider));
+  const Keyring keyring(provider, call.passphrase);
+  const ckks::SecretKey old_key = secret_key_of(scheme, keyring, text_detail(old.file(), "key"));
+  const NewKeys fresh(scheme, next_generation(keyring));
   MessageWriter out =
       provider.start_message(call.output(), "new-gallery",
                              {{"key", fresh.name},

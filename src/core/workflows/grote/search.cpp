@@ -13,6 +13,7 @@
 #include "core/workflows/grote/settings.hpp"
 #include "core/workflows/grote/steps.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
+#include "core/workflows/parties/key_update.hpp"
 #include "core/workflows/parties/search_plan.hpp"
 
 namespace fetool::grote {
@@ -34,7 +35,7 @@ Error not_for_one(const std::string& file, const std::string& id) {
 
 // Decides each probe over the indicators of `answer`, and merges that into `verdicts`. `vouched` is
 // what the server has signed: the answer itself, or the plan of a shard's.
-void add_verdicts(std::vector<Verdict>& verdicts, const Scheme& scheme, const Party& provider,
+void add_verdicts(std::vector<Verdict>& verdicts, const Scheme& scheme, const Keyring& provider,
                   const Message& answer, const FileReader& vouched, const Seating& seating) {
   const auto count = static_cast<std::size_t>(at_place(vouched.name(), [&] {
     return integer_field(vouched.header().details, "probes", 1, 1 << 24);
@@ -66,7 +67,7 @@ std::vector<Verdict> decide_whole(Call& call, const Scheme& scheme, Party& provi
     throw not_for_one(file.name(), id);
   }
   std::vector<Verdict> verdicts;
-  add_verdicts(verdicts, scheme, provider, message, file, seating);
+  add_verdicts(verdicts, scheme, Keyring(provider, call.passphrase), message, file, seating);
   use_up_answer(provider, message, gate);
   return verdicts;
 }
@@ -88,8 +89,9 @@ std::vector<Verdict> decide_shards(Call& call, const Scheme& scheme, Party& prov
   const SearchPlan& plan = answers.front().docket.plan();
   const std::string gate = accepted_gate(provider, plan.file());
   std::vector<Verdict> verdicts;
+  const Keyring keyring(provider, call.passphrase);
   for (const auto& [message, docket] : answers) {
-    add_verdicts(verdicts, scheme, provider, message, plan.file(),
+    add_verdicts(verdicts, scheme, keyring, message, plan.file(),
                  read_seating(docket.roster(provider), message.file().name()));
   }
   use_up_answer(provider, plan.message(), gate);
@@ -107,14 +109,17 @@ void match_here(Call& call) {
     probes.insert(probes.end(), values.begin(), values.end());
   });
   Party server(call, "server");
-  const Gallery gallery(scheme, server, store::Access::read);
   const Party gate(call, "gate");
+  const Party provider(call, "provider");
+  const Gallery gallery(scheme, server, store::Access::read);
   server.peer(gate.name());  // Refuses a gate that has been revoked.
-  const ckks::Sample public_key = public_key_of(scheme, gate, gallery.key_name());
-  const ckks::SecretKey key = secret_key_of(scheme, Party(call, "provider"), gallery.key_name());
+  const std::string name = gallery.key_name();
+  const ckks::Sample public_key =
+      public_key_of(scheme, device_keyring(server, gate, call.passphrase, name, "provider"), name);
+  const ckks::SecretKey key = secret_key_of(scheme, Keyring(provider, call.passphrase), name);
   const store::Roster roster = gallery.roster_for(id);
-  const BlockSearch search(scheme, search_keys_of(scheme, server, gallery.key_name()),
-                           roster.blocks, gallery.opener());
+  const BlockSearch search(scheme, search_keys_of(scheme, server, name), roster.blocks,
+                           gallery.opener());
   const Seating seating = seating_of(scheme, roster);
   search.run(
       probes.size() / length,
@@ -130,8 +135,9 @@ void match_here(Call& call) {
 void gate_encrypt(Call& call) {
   const Scheme scheme(call.params(parameters_from_json));
   Party gate(call);
-  const std::string key_name = Keyring(gate).newest();
-  const ckks::Sample public_key = public_key_of(scheme, gate, key_name);
+  const Keyring keyring(gate, call.passphrase);
+  const std::string& key_name = keyring.newest();
+  const ckks::Sample public_key = public_key_of(scheme, keyring, key_name);
   MessageWriter out = gate.start_message(call.output(), "probe", {{"key", key_name}});
   // Sealed, or the provider could decrypt a probe that it came by.
   const PublicIdentity server = gate.peer("server");

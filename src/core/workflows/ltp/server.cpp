@@ -10,8 +10,8 @@
 namespace fetool::ltp {
 namespace {
 
-constexpr store::BulkFiles::Shelf reference_shelf{"references", "reference",
-                                                  "SELECT file FROM reference_files"};
+constexpr store::BulkFiles::Folder reference_shelf{"references", "reference",
+                                                   "SELECT file FROM reference_files"};
 
 // What the gallery keeps of a person, encrypted and bound to their id. A file's checksums stop no
 // forger, so the record also holds a one-time key for the reference and its Poly1305 tag.

@@ -2,30 +2,29 @@
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
+#include "core/store/spool.hpp"
 #include "core/workflows/monchi/embeddings.hpp"
 #include "core/workflows/monchi/gallery.hpp"
 #include "core/workflows/monchi/keyring.hpp"
 #include "core/workflows/monchi/steps.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
+#include "core/workflows/parties/key_update.hpp"
 #include "core/workflows/parties/shard.hpp"
 
 namespace fetool::monchi {
 namespace {
 
-// The enroller's step. Every block but the last is full. Returns the ids.
-std::vector<std::string> encrypt_blocks(
-    Call& call, const Scheme& scheme, const bgv::PublicKey& key,
-    const std::function<void(const bgv::Bundle&, std::size_t templates)>& take) {
-  const bgv::Layout& layout = scheme.layout();
-  return read_templates(call, scheme, [&](std::span<const std::int32_t> rows) {
-    std::size_t left = rows.size() / layout.length;
-    for (const bgv::Bundle& block :
-         bgv::encrypt_templates(scheme.context, key, rows, random::fresh_seed())) {
-      const std::size_t templates = std::min(left, layout.slots);
-      take(block, templates);
-      left -= templates;
-    }
-  });
+// The enroller's step. Every block but the last is full.
+void encrypt_blocks(const Scheme& scheme, const bgv::PublicKey& key,
+                    std::span<const std::int32_t> rows,
+                    const std::function<void(const bgv::Bundle&, std::size_t templates)>& take) {
+  std::size_t left = rows.size() / scheme.layout().length;
+  for (const bgv::Bundle& block :
+       bgv::encrypt_templates(scheme.context, key, rows, random::fresh_seed())) {
+    const std::size_t templates = std::min(left, scheme.layout().slots);
+    take(block, templates);
+    left -= templates;
+  }
 }
 
 // `starts` has the first position of each block's templates.
@@ -62,35 +61,42 @@ void enroll_here(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   Party enroller(call, "enroller");
   Party server(call, "server");
+  store::Spool templates(server.folder(), scheme.bundles_at_once() * scheme.layout().slots *
+                                              scheme.layout().length * sizeof(std::int32_t));
+  const auto ids =
+      read_templates(call, scheme, [&](auto rows) { templates.append(bytes_of(rows)); });
+
+  Gallery gallery(scheme, server, store::Access::change);
   server.peer(enroller.name());  // Refuses one that has been revoked.
-  const std::string key_name = Gallery::key_name(server.database());
-  // Searches go on until there is something to store, however slowly the input comes.
-  std::optional<Gallery> gallery;
+  const std::string name = gallery.key_name();
+  const bgv::PublicKey key = public_key_of(
+      scheme, device_keyring(server, enroller, call.passphrase, name, "dealer"), name);
   std::vector<std::int64_t> starts;
-  const auto ids = encrypt_blocks(
-      call, scheme, public_key_of(scheme, enroller, key_name),
-      [&](const bgv::Bundle& block, std::size_t templates) {
-        if (!gallery &&
-            gallery.emplace(scheme, server, store::Access::change).key_name() != key_name) {
-          throw bad_input("the gallery was re-keyed meanwhile").with_hint("enrol again");
-        }
-        starts.push_back(gallery->add_block(block, templates));
-      });
-  name_templates(call, scheme, gallery.value(), starts, ids);
-  gallery->commit();
+  Progress progress("storing", templates.batches());
+  templates.drain<std::int32_t>([&](auto rows) {
+    encrypt_blocks(scheme, key, rows, [&](const bgv::Bundle& block, std::size_t count) {
+      starts.push_back(gallery.add_block(block, count));
+    });
+    progress.advance();
+  });
+  name_templates(call, scheme, gallery, starts, ids);
+  gallery.commit();
   call.console.note("enrolled " + count_of(ids.size(), "template"));
 }
 
 void enroller_enroll(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   Party enroller(call);
-  const Keyring keyring(enroller);
+  const Keyring keyring(enroller, call.passphrase);
+  const bgv::PublicKey key = public_key_of(scheme, keyring, keyring.newest());
   MessageWriter out = enroller.start_message(
       call.output(), "enrolment", {{"key", keyring.newest()}, {"enrolment", fresh_name()}});
   ByteWriter ids;
-  write_ids(ids, encrypt_blocks(
-                     call, scheme, public_key_of(scheme, enroller, keyring.newest()),
-                     [&](const bgv::Bundle& block, std::size_t) { write_bundle(out, block); }));
+  write_ids(ids, read_templates(call, scheme, [&](auto rows) {
+              encrypt_blocks(scheme, key, rows, [&](const bgv::Bundle& block, std::size_t) {
+                write_bundle(out, block);
+              });
+            }));
   out.sealed_chunk(enroller.peer("server"), ids.view());
   out.finish();
 }

@@ -115,9 +115,9 @@ void mask_scores(Call& call, const Scheme& scheme, Party& holder, const Message&
       const SearchKeys all(holder, pool, *whole);
     }
     const SearchKeys keys(holder, pool, search);
-    Shares shares =
-        share_scores(scheme, share_of(scheme, holder, text_detail(message.file(), "key")), search,
-                     message.chunks());
+    Shares shares = share_scores(
+        scheme, share_of(scheme, holder, call.passphrase, text_detail(message.file(), "key")),
+        search, message.chunks());
     keys.for_each([&](const store::PoolRun&, const Seed& seed, std::uint64_t first, auto part) {
       scheme.gate.mask(seed, first, part(shares));
     });

@@ -14,10 +14,8 @@ StoredKey to_stored(const Scheme& scheme, std::string name, const Key& key) {
 }
 
 // Each is bad input if the party lacks the key of this name.
-bgv::PublicKey public_key_of(const Scheme& scheme, const Party& device, const std::string& name);
-bgv::KeyShare share_of(const Scheme& scheme, const Party& holder, const std::string& name);
-
-// The public key and both shares, out of a whole folder.
-bgv::Keys keys_here(Call& call, const Scheme& scheme, const std::string& name);
+bgv::PublicKey public_key_of(const Scheme& scheme, const Keyring& keyring, const std::string& name);
+bgv::KeyShare share_of(const Scheme& scheme, const Party& holder, Passphrase& passphrase,
+                       const std::string& name);
 
 }  // namespace fetool::monchi

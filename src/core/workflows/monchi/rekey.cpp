@@ -75,8 +75,8 @@ void rekey_here(Call& call) {
     others.emplace_back(call, role);
   }
   Gallery gallery(scheme, server, store::Access::change);
-  const std::array old_shares{share_of(scheme, others[0], gallery.key_name()),
-                              share_of(scheme, others[1], gallery.key_name())};
+  const std::array old_shares{share_of(scheme, others[0], call.passphrase, gallery.key_name()),
+                              share_of(scheme, others[1], call.passphrase, gallery.key_name())};
   const NewKeys fresh(scheme, dealer);
   require_newer(fresh.name, gallery.key_name());
 
@@ -147,12 +147,12 @@ void holder_rekey(Call& call) {
   Party holder(call);
   const Message old = holder.receive(call.only_input(), "old-gallery", "server");
   const std::string old_name = text_detail(old.file(), "key");
-  const bgv::KeyShare old_share = share_of(scheme, holder, old_name);
+  const bgv::KeyShare old_share = share_of(scheme, holder, call.passphrase, old_name);
   FileReader keys_file = old.enclosed(0);
   const Message keys = holder.receive(keys_file, "new-keys", "dealer");
   const StoredKey announced = announced_key(holder, keys, "dealer");
   require_newer(announced.name, old_name);
-  if (Keyring(holder).has(announced.name)) {
+  if (Keyring(holder, call.passphrase).has(announced.name)) {
     call.console.warn(fmt::format(
         "these keys have been used before, and they open that attempt's halves too; if anyone "
         "has been removed since, {}",

@@ -2,10 +2,12 @@
 #include <algorithm>
 #include <map>
 
+#include "core/base/progress.hpp"
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
 #include "core/store/requests.hpp"
+#include "core/store/spool.hpp"
 #include "core/workflows/common/results.hpp"
 #include "core/workflows/monchi/embeddings.hpp"
 #include "core/workflows/monchi/gallery.hpp"
@@ -14,6 +16,7 @@
 #include "core/workflows/monchi/one_machine.hpp"
 #include "core/workflows/monchi/steps.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
+#include "core/workflows/parties/key_update.hpp"
 
 namespace fetool::monchi {
 namespace {
@@ -112,34 +115,39 @@ void match_here(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   const std::string id = claimed_id(call);
   Party server(call, "server");
-  server.peer("gate");  // Refuses one that has been revoked.
-  const std::string key_name = Gallery::key_name(server.database());
-  const bgv::Keys keys = keys_here(call, scheme, key_name);
-  // Changes go on until there is a probe, however long that takes to come.
-  std::optional<Gallery> gallery;
-  store::Roster roster;
+  const Party gate(call, "gate");
+  const Party first(call, holder_roles[0]);
+  const Party second(call, holder_roles[1]);
+  store::Spool probes(server.folder(),
+                      scheme.probes_in_a_pass() * scheme.layout().length * sizeof(std::int32_t));
+  read_probes(call, scheme, [&](auto rows) { probes.append(bytes_of(rows)); });
+
+  const Gallery gallery(scheme, server, store::Access::read);
+  server.peer(gate.name());  // Refuses one that has been revoked.
+  const std::string name = gallery.key_name();
+  const bgv::Keys keys{
+      public_key_of(scheme, device_keyring(server, gate, call.passphrase, name, "dealer"), name),
+      {share_of(scheme, first, call.passphrase, name),
+       share_of(scheme, second, call.passphrase, name)}};
+  const store::Roster roster = gallery.roster_for(id);
   std::uint64_t done = 0;
-  read_probes(call, scheme, [&](std::span<const std::int32_t> rows) {
-    if (!gallery) {
-      if (gallery.emplace(scheme, server, store::Access::read).key_name() != key_name) {
-        throw bad_input("the gallery was re-keyed meanwhile").with_hint("search again");
-      }
-      roster = gallery->roster_for(id);
-    }
+  Progress progress("searching", probes.batches());
+  probes.drain<std::int32_t>([&](auto rows) {
     StepTimes times;
-    const Hits hits = search_here(scheme, keys, rows, gallery->searched(roster), times);
+    const Hits hits = search_here(scheme, keys, rows, gallery.searched(roster), times);
     Found found(hits.size());
     add_hits(found, hits, roster.ids);
     write_found(call, done, std::move(found));
     done += hits.size();
+    progress.advance();
   });
 }
 
 void gate_encrypt(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   Party gate(call);
-  const Keyring keyring(gate);
-  const bgv::PublicKey key = public_key_of(scheme, gate, keyring.newest());
+  const Keyring keyring(gate, call.passphrase);
+  const bgv::PublicKey key = public_key_of(scheme, keyring, keyring.newest());
   const std::string request = fresh_name();
   MessageWriter out =
       gate.start_message(call.output(), "probe", {{"key", keyring.newest()}, {"request", request}});

@@ -48,6 +48,17 @@ void apply_update(Call& call, Party& party, const StoredKey& public_key) {
   }
 }
 
+Keyring device_keyring(Party& server, const Party& device, Passphrase& passphrase,
+                       const std::string& name, std::string_view maker_role) {
+  Keyring own(device, passphrase);
+  const std::filesystem::path path = server.folder() / key_update_name;
+  if (own.has(name) || !std::filesystem::exists(path)) {
+    return own;
+  }
+  FileReader file(Source::open(path));
+  return {path, announced_key(server, server.receive(file, "key-update", "server"), maker_role)};
+}
+
 void report_rekeying(const Call& call, Party& server) {
   call.console.note("re-keyed " +
                     count_of(store::BlockGallery::live_positions(server.database()), "template"));

@@ -15,6 +15,11 @@ SecretBytes publish_update(const Party& server, const std::string& name, ByteVie
 // A device takes the public key, and any other party erases its older secrets.
 void apply_update(Call& call, Party& party, const StoredKey& public_key);
 
+// On one machine, with the gallery locked under the key `name`: a device's keyring, or the server's
+// update if that has yet to reach the device.
+Keyring device_keyring(Party& server, const Party& device, Passphrase& passphrase,
+                       const std::string& name, std::string_view maker_role);
+
 // Ends a re-keying on one machine, naming the devices that it has not reached.
 void report_rekeying(const Call& call, Party& server);
 

@@ -57,8 +57,17 @@ void write_stored_key(ChunkWriter& out, const StoredKey& key) {
   out.chunk(ByteWriter().text(key.name).raw(key.bytes).view());
 }
 
-Keyring::Keyring(const Party& party)
-    : file_(party.scheme_keys().name()), keys_(read_stored_keys(party.scheme_keys())) {}
+Keyring::Keyring(const Party& party, Passphrase& passphrase) : file_(party.key_file().name()) {
+  const auto& path = party.key_file().source().path();
+  if (!path) {
+    keys_ = read_stored_keys(party.scheme_keys());
+    return;
+  }
+  FileReader file(Source::open(*path));
+  file.expect(party.key_file().header().kind, party.setup());
+  file.unlock(passphrase);
+  keys_ = read_stored_keys(Party(file).scheme_keys());
+}
 
 bool Keyring::has(const std::string& name) const {
   return has_key(keys_, name);
@@ -71,7 +80,8 @@ ByteReader Keyring::fields_of(const std::string& name) const {
     throw bad_input("{}: has the key of generation {}, and this needs that of generation {}", file_,
                     generation_of(newest()), generation_of(name))
         .with_hint(outdated ? "the gallery has been re-keyed since; start again"
-                            : "a re-keying did not finish; run `fetool gallery rekey` again");
+                            : "it has missed a re-keying: give it the server's key-update.msg, "
+                              "or run `fetool gallery rekey` again");
   }
   return {found->bytes, file_};
 }

@@ -21,10 +21,12 @@ struct StoredKey {
 
 void write_stored_key(ChunkWriter& out, const StoredKey& key);
 
-// The keys in a party's key file.
+// The keys in a party's key file. A re-keying replaces that file, so this reads it afresh: with the
+// gallery locked, it has the gallery's key however long ago the party was opened.
 class Keyring {
  public:
-  explicit Keyring(const Party& party);
+  Keyring(const Party& party, Passphrase& passphrase);
+  Keyring(std::string file, StoredKey key) : file_(std::move(file)), keys_{std::move(key)} {}
 
   const std::string& oldest() const { return keys_.front().name; }
   const std::string& newest() const { return keys_.back().name; }

@@ -28,6 +28,7 @@ class Party {
   Party(Call& call, std::string_view role) : Party(call.key_of(role)) {}
 
   const Setup& setup() const { return key_.header().setup; }
+  const FileReader& key_file() const { return key_; }
   const Identity& identity() const { return identity_; }
   const std::string& name() const { return identity_.public_part().name; }
   const std::string& role() const { return identity_.public_part().role; }

@@ -1,0 +1,58 @@
+#include "core/store/spool.hpp"
+
+#include <fcntl.h>
+#include <sodium.h>
+#include <unistd.h>
+
+#include "core/base/error.hpp"
+#include "core/format/sodium.hpp"
+#include "core/random/system.hpp"
+
+namespace fetool::store {
+
+Spool::Spool(std::filesystem::path folder, std::size_t batch_bytes)
+    : folder_(std::move(folder)), batch_bytes_(batch_bytes), key_(random::fresh_seed()) {}
+
+void Spool::toggle(std::span<std::uint8_t> batch, std::uint64_t number) const {
+  start_sodium();
+  static_assert(sizeof number == crypto_stream_chacha20_NONCEBYTES);
+  crypto_stream_chacha20_xor(batch.data(), batch.data(), batch.size(),
+                             bytes_of(std::span(&number, 1)).data(), key_.data());
+}
+
+void Spool::append(ByteView bytes) {
+  if (held_.size() >= batch_bytes_ && !file_) {
+    file_.emplace(open(folder_.c_str(), O_TMPFILE | O_RDWR, 0600));
+  }
+  while (held_.size() >= batch_bytes_ && file_.value().is_open()) {
+    const auto batch = std::span(held_).first(batch_bytes_);
+    toggle(batch, stored_++);
+    file_.value().write_all(batch, folder_.string());
+    held_.erase(held_.begin(), held_.begin() + std::ssize(batch));
+  }
+  held_.insert(held_.end(), bytes.begin(), bytes.end());
+}
+
+void Spool::drain_bytes(const std::function<void(ByteView)>& take) {
+  if (stored_ > 0) {
+    const Descriptor& file = file_.value();
+    lseek(file.number(), 0, SEEK_SET);
+    SecretBytes batch(batch_bytes_);
+    for (std::size_t number = 0; number < stored_; ++number) {
+      for (std::span<std::uint8_t> rest = batch; !rest.empty();) {
+        const std::size_t got = file.read_some(rest, folder_.string());
+        if (got == 0) {
+          throw Error(Failure::system, folder_.string() + ": a temporary file was cut short");
+        }
+        rest = rest.subspan(got);
+      }
+      toggle(batch, number);
+      take(batch);
+    }
+  }
+  for (std::size_t first = 0; first < held_.size(); first += batch_bytes_) {
+    take(ByteView(held_).subspan(first, std::min(batch_bytes_, held_.size() - first)));
+  }
+}
+
+}  // namespace fetool::store
