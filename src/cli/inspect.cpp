@@ -1,8 +1,8 @@
-#include <filesystem>
+#include <algorithm>
 
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
-#include "core/base/text.hpp"
+#include "core/base/output_file.hpp"
 #include "core/workflows/key_search.hpp"
 #include "core/workflows/registry.hpp"
 
@@ -18,18 +18,13 @@ Json inspect_file(FileReader& file) {
       at_place(file.name(), [&] { return workflow.describe(header.setup); });
   while (file.next_fields()) {
   }
-  Json report{{"file", file.name()},
-              {"kind", header.kind},
-              {"version", container::version},
-              {"scheme", header.setup.scheme},
-              {"setup", header.setup.id},
-              {"holder", kind.holder},
-              {"secret", kind.secret},
-              {"protected", file.is_protected()},
-              {"bytes", file.source().position()},
-              {"security_bits", description.facts.at("security_bits")},
-              {"params", header.setup.params},
-              {"details", header.details}};
+  Json report{
+      {"file", file.name()},           {"kind", header.kind},
+      {"version", container::version}, {"scheme", header.setup.scheme},
+      {"setup", header.setup.id},      {"holder", kind.holder},
+      {"secret", kind.secret},         {"protected", file.is_protected()},
+      {"bytes", file.bytes_read()},    {"security_bits", description.facts.at("security_bits")},
+      {"params", header.setup.params}, {"details", header.details}};
   if (workflow.inspect_state != nullptr && file.source().path()) {
     report["state"] = workflow.inspect_state(file);
   }
@@ -53,21 +48,30 @@ int run_inspect(const Request& request, Console& /*console*/) {
   if (paths.empty()) {
     paths.emplace_back("-");
   }
-  FoundKeys found = find_keys(paths);
-  if (found.unreadable) {
-    std::rethrow_exception(found.unreadable);
-  }
-  if (found.keys.empty()) {
-    throw bad_input("{}: holds no keys", paths.front());
-  }
-  std::vector<std::string> reports;
-  for (FileReader& file : found.keys) {
+  OutputFile out("-", {});
+  bool is_first = true;
+  const auto report_on = [&](FileReader& file) {
     const Json report = inspect_file(file);
     Table rows;
     add_rows(rows, report, "");
-    reports.push_back(request.json ? json_line(report) + '\n' : format_table(rows));
+    const std::string gap = std::exchange(is_first, false) ? "" : "\n";
+    out.write(bytes_of(request.json ? json_line(report) + '\n' : gap + format_table(rows)));
+  };
+  for (const std::string& path : paths) {
+    if (!names_folder(path)) {
+      for_each_file_in(path, report_on);
+      continue;
+    }
+    FoundKeys found = find_keys({path});
+    if (found.unreadable) {
+      std::rethrow_exception(found.unreadable);
+    }
+    std::ranges::for_each(found.keys, report_on);
   }
-  print(join(reports, request.json ? "" : "\n"));
+  if (is_first) {
+    throw bad_input("{}: holds no keys", paths.front());
+  }
+  out.commit();
   return success;
 }
 

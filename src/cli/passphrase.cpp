@@ -68,7 +68,9 @@ int run_passphrase(const Request& request, Console& console) {
       continue;
     }
     if (!file.source().path()) {
-      throw usage_error("{}: a passphrase is changed in place, so name a file", file.name());
+      throw usage_error(
+          "{}: a passphrase is changed in place, so name a file that holds this key alone",
+          file.name());
     }
     rewritten.emplace_back(file, old_passphrase, protection);
   }

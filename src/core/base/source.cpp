@@ -10,7 +10,6 @@
 #include <unistd.h>
 
 #include "core/base/error.hpp"
-#include "core/base/output_file.hpp"
 
 namespace fetool {
 namespace {
@@ -26,23 +25,31 @@ Error cannot_open(const std::string& name) {
 }  // namespace
 
 Source Source::open(const std::string& path) {
-  Source source;
   const bool standard = path == "-";
-  source.name_ = standard ? "standard input" : path;
-  source.file_ = Descriptor(standard ? dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY));
+  const std::string name = standard ? "standard input" : path;
+  Descriptor file(standard ? dup(STDIN_FILENO) : ::open(path.c_str(), O_RDONLY));
   struct stat status{};
-  if (!source.file_.is_open() || fstat(source.file_.number(), &status) != 0) {
-    throw cannot_open(source.name_);
+  if (!file.is_open() || fstat(file.number(), &status) != 0) {
+    throw cannot_open(name);
   }
   if (S_ISDIR(status.st_mode)) {
-    throw bad_input("{}: is a folder, not a file", source.name_);
+    throw bad_input("{}: is a folder, not a file", name);
   }
-  if (S_ISREG(status.st_mode) && lseek(source.file_.number(), 0, SEEK_CUR) == 0) {
+  Source source = from_descriptor(std::move(file), name);
+  if (source.size_ && !standard && status.st_nlink > 0) {
+    source.path_ = path;
+  }
+  return source;
+}
+
+Source Source::from_descriptor(Descriptor file, std::string name) {
+  Source source;
+  source.name_ = std::move(name);
+  if (struct stat status{}; fstat(file.number(), &status) == 0 && S_ISREG(status.st_mode) &&
+                            lseek(file.number(), 0, SEEK_CUR) == 0) {
     source.size_ = status.st_size;
-    if (!standard && status.st_nlink > 0) {
-      source.path_ = path;
-    }
   }
+  source.file_ = std::move(file);
   return source;
 }
 
@@ -67,7 +74,8 @@ void Source::fill(std::size_t count) {
       std::copy_n(buffer_.data(), held, larger.data());
       buffer_.swap(larger);
     }
-    const std::size_t got = file_.read_some(std::span(buffer_).subspan(held), name_);
+    const std::size_t end = reads_ahead_ ? buffer_.size() : std::min(count, buffer_.size());
+    const std::size_t got = file_.read_some(std::span(buffer_).subspan(held, end - held), name_);
     held += got;
     if (got == 0) {
       file_ = Descriptor();
@@ -94,26 +102,14 @@ void Source::skip(std::size_t count) {
   position_ += count;
 }
 
-bool Source::spool_if_long() {
-  constexpr std::size_t most_in_memory = std::size_t{32} << 20;
-  if (!file_.is_open() || (size_ && *size_ < most_in_memory) ||
-      peek(most_in_memory).size() < most_in_memory) {
-    return false;
-  }
-  const std::string folder = spool_folder();
-  Descriptor spool(::open(folder.c_str(), O_TMPFILE | O_RDWR, 0600));
-  // Each byte keeps its position, and so its alignment.
-  const auto start = static_cast<off_t>(position_);
-  if (!spool.is_open() || lseek(spool.number(), start, SEEK_SET) != start) {
-    return false;
-  }
-  while (!at_end()) {
-    spool.write_all(take(unread_.size()), folder);
-  }
-  size_ = std::exchange(position_, start);
-  lseek(spool.number(), start, SEEK_SET);
-  file_ = std::move(spool);
-  return true;
+bool Source::look_at(std::uint64_t position, std::span<std::uint8_t> into) const {
+  return size_ && pread(file_.number(), into.data(), into.size(), static_cast<off_t>(position)) ==
+                      std::ssize(into);
+}
+
+void Source::continue_as(std::string name) {
+  name_ = std::move(name);
+  path_.reset();
 }
 
 ByteView Source::hold_rest() {

@@ -15,6 +15,7 @@ class Source {
  public:
   // "-" is standard input. A path that names no readable file is bad input.
   static Source open(const std::string& path);
+  static Source from_descriptor(Descriptor file, std::string name);
   // Borrows `bytes`, which must outlive the source.
   static Source from_memory(ByteView bytes, std::string name);
 
@@ -37,9 +38,13 @@ class Source {
   // Brings all that is left into memory, by mmap where it can. From then on views last as long as
   // the source does, even if it is moved.
   ByteView hold_rest();
-  // Copies what is left of a long input to a nameless file, which hold_rest then maps. Not for
-  // secrets. False, with nothing done, if the input is short or no such file can be made.
-  bool spool_if_long();
+  // Fills `into` from any place in a regular file, and leaves the position alone. False otherwise.
+  bool look_at(std::uint64_t position, std::span<std::uint8_t> into) const;
+
+  // From now on a pipe or socket is asked for no more bytes than peek or take is.
+  void stop_reading_ahead() { reads_ahead_ = size_.has_value(); }
+  // What is left is another input, which has no path of its own.
+  void continue_as(std::string name);
 
  private:
   Source() = default;
@@ -49,6 +54,7 @@ class Source {
   std::optional<std::string> path_;
   std::optional<std::uint64_t> size_;
   std::uint64_t position_ = 0;
+  bool reads_ahead_ = true;
   Descriptor file_;  // Closed once nothing more can come.
   SecretBytes buffer_;
   std::shared_ptr<void> mapping_;

@@ -1,18 +1,15 @@
 #pragma once
 
 #include <deque>
+#include <memory>
 #include <optional>
 
 #include "core/base/bytes.hpp"
-#include "core/base/source.hpp"
-#include "core/format/frame.hpp"
+#include "core/format/frame_reader.hpp"
 #include "core/format/header.hpp"
 #include "core/format/passphrase.hpp"
 
 namespace fetool {
-
-// Whether the source starts as a fetool file does. Consumes nothing.
-bool is_container(Source& source);
 
 // The chunks of a file that is held in memory, for use in any order and from any thread. Each is
 // checked as it is used, while it is in the cache. Lasts as long as its FileReader.
@@ -38,10 +35,8 @@ class HeldChunks {
 
  private:
   friend class FileReader;
-  struct Chunk {
-    ByteView bytes;
-    std::optional<container::Frame> unchecked;
-    SecretBytes copy;  // Where the file's own bytes are encrypted, misaligned or not to be trusted.
+  struct Chunk : FramedChunk {
+    bool checked = false;
   };
   ByteView sized(std::size_t index, std::size_t size) const;
 
@@ -52,12 +47,16 @@ class HeldChunks {
 // Reads one container from front to back. Every fault is bad input that names the file.
 class FileReader {
  public:
+  // For a container that must be all that the source holds. FileStream reads those that need not.
   explicit FileReader(Source source);
 
   const Header& header() const { return header_; }
-  const std::string& name() const { return source_.name(); }
+  const std::string& name() const { return source().name(); }
   const std::string& header_text() const { return header_text_; }
-  const Source& source() const { return source_; }
+  const Source& source() const { return frames_->source(); }
+  std::uint64_t bytes_read() const { return frames_->bytes_read(); }
+  // For the first file of a FileStream, which must then be asked for no other.
+  void require_alone() { alone_ = true; }
 
   // Checks the kind, and that the file belongs to `setup`.
   void expect(std::string_view kind, const Setup& setup) const;
@@ -67,35 +66,35 @@ class FileReader {
   // for damage but come back encrypted.
   void unlock(Passphrase& passphrase);
 
-  // Nothing once the end marker, and the end of the file, have been seen. A view lasts until the
-  // next call.
+  // Nothing once the end marker has been checked. A view lasts until the next call.
   std::optional<ByteReader> next_fields();
   // The next chunk, which must be there.
   ByteReader fields();
   // Checks that no chunk is left.
   void finish();
   // All the chunks that are left, and finishes.
-  HeldChunks hold_chunks() { return hold(false); }
+  HeldChunks hold_chunks();
   // The same as private copies, since a mapped file could be rewritten after its signature was
   // checked. A long one is copied to a nameless file, so it must hold no secret in the clear.
-  HeldChunks copy_public_chunks() { return hold(!source_.spool_if_long()); }
+  HeldChunks copy_public_chunks();
 
   [[noreturn]] void damaged(std::string_view cause) const;
 
  private:
-  HeldChunks hold(bool copied);
-  ByteView take(std::size_t size);
-  container::Frame next_frame();
-  ByteView open_chunk(const container::Frame& frame);
-  void check_end(const container::Frame& frame);
+  friend class FileStream;
+  FileReader(std::shared_ptr<FrameReader> frames, bool alone);
 
-  Source source_;
+  HeldChunks hold(bool check_now);
+  FramedChunk opened(FramedChunk chunk) const;
+  std::optional<FramedChunk> next_chunk();
+
+  std::shared_ptr<FrameReader> frames_;  // Shared with the FileStream, if there is one.
+  bool alone_;
   Header header_;
   std::string header_text_;
   Json protection_;
   std::optional<ChunkCipher> cipher_;
-  SecretBytes decrypted_;
-  std::uint32_t number_ = 0;
+  FramedChunk current_;
   std::uint64_t chain_ = 0;
   bool ended_ = false;
 };

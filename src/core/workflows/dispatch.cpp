@@ -89,7 +89,7 @@ std::vector<std::string> input_paths(const Request& request, const std::vector<C
 }
 
 // Where none fits, the first that reads files will say what is wrong with its input.
-Candidate choose_by_input(const std::vector<Candidate>& steps, const std::deque<Input>& inputs) {
+Candidate choose_by_input(const std::vector<Candidate>& steps, Inputs& inputs) {
   const auto exact = std::ranges::find_if(steps, [&](const Candidate& one) {
     return inputs.empty() ? !takes_files(*one.step) : one.step->takes == inputs.front().kind();
   });
@@ -233,7 +233,7 @@ bool run_step(const Request& request, Console& console) {
   if (std::ranges::count(paths, "-") > 0 && isatty(STDIN_FILENO) != 0) {
     console.note("reading standard input; end it with Ctrl-D");
   }
-  std::deque<Input> inputs(paths.begin(), paths.end());
+  Inputs inputs(paths);
 
   const auto [workflow, step] = choose_by_input(candidates, inputs);
   refuse_options_of_other_steps(request, *workflow, *step);
@@ -245,7 +245,7 @@ bool run_step(const Request& request, Console& console) {
   for (FileReader& key : found.keys) {
     if (plays(key, *step, found.whole_folder)) {
       keys.push_back(std::move(key));
-    } else if (std::ranges::count(request.key_paths, key.name()) > 0) {
+    } else if (!key.source().path() || std::ranges::count(request.key_paths, key.name()) > 0) {
       key.expect(step->party, key.header().setup);
     }
   }

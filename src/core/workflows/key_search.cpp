@@ -72,16 +72,43 @@ bool holds_only_tokens(const fs::path& folder) {
                              [](const fs::path& entry) { return entry.extension() == ".token"; });
 }
 
+// Messages travel, and so do the keys that `decrypt` takes any number of. All else is stored.
+bool is_stored(const FileReader& file) {
+  const Header& header = file.header();
+  const Workflow& workflow = workflow_of(header, file.name());
+  return file.source().path() && workflow.find_kind(header.kind)->use != FileKind::message &&
+         std::ranges::none_of(workflow.steps, [&](const Step& step) {
+           return step.verb == "decrypt" && step.party == header.kind;
+         });
+}
+
 }  // namespace
+
+bool names_folder(const std::string& path) {
+  std::error_code ignored;
+  return path != "-" && fs::is_directory(path, ignored);
+}
+
+void for_each_file_in(const std::string& path, const std::function<void(FileReader&)>& use) {
+  FileStream stream(Source::open(path), CopyTo::memory);
+  std::optional<FileReader> file = stream.file();
+  if (is_stored(*file)) {
+    file->require_alone();
+    use(*file);
+    return;
+  }
+  for (; file; file = stream.next_file()) {
+    use(*file);
+  }
+}
 
 FoundKeys find_keys(const std::vector<std::string>& paths) {
   FoundKeys found;
   for (const std::string& path : paths) {
-    std::error_code ignored;
-    if (path != "-" && fs::is_directory(path, ignored)) {
+    if (names_folder(path)) {
       search_folder(path, found);
     } else {
-      found.keys.emplace_back(Source::open(path));
+      for_each_file_in(path, [&](FileReader& key) { found.keys.push_back(std::move(key)); });
     }
   }
   return found;

@@ -3,6 +3,7 @@
 #include <deque>
 #include <exception>
 #include <filesystem>
+#include <functional>
 
 #include "core/format/file_reader.hpp"
 
@@ -17,7 +18,13 @@ struct FoundKeys {
   std::exception_ptr unreadable;
 };
 
-// Each path is a key file, a party's folder, or a whole folder that setup wrote.
+bool names_folder(const std::string& path);
+
+// Calls `use` with each of the fetool files that are joined in a file or pipe. A stored one, such
+// as a party's key or a gallery's block, must be alone in the file that bears its name.
+void for_each_file_in(const std::string& path, const std::function<void(FileReader&)>& use);
+
+// Each path is a file of keys, a party's folder, or a whole folder that setup wrote.
 FoundKeys find_keys(const std::vector<std::string>& paths);
 
 // `paths`, and the tokens that any whole folder among them keeps.

@@ -1,6 +1,9 @@
 #include <algorithm>
 
-#include "core/format/file_reader.hpp"
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "core/format/file_stream.hpp"
 #include "core/format/file_writer.hpp"
 #include "support/support.hpp"
 
@@ -27,14 +30,12 @@ std::string container_of(const Texts& chunks, Passphrase* passphrase = nullptr) 
   return std::string(text_of(sink.view()));
 }
 
-Texts chunks_of(const std::string& file, bool held, Passphrase* passphrase = nullptr) {
-  FileReader reader(Source::from_memory(bytes_of(file), "x"));
-  if (passphrase != nullptr) {
-    reader.unlock(*passphrase);
-  }
+enum Reading { one_by_one, held, copied };
+
+Texts chunks_of(FileReader& reader, Reading reading) {
   Texts chunks;
-  if (held) {
-    const HeldChunks all = reader.hold_chunks();
+  if (reading != one_by_one) {
+    const HeldChunks all = reading == held ? reader.hold_chunks() : reader.copy_public_chunks();
     for (std::size_t i = 0; i < all.size(); ++i) {
       chunks.emplace_back(text_of(all[i]));
     }
@@ -45,17 +46,43 @@ Texts chunks_of(const std::string& file, bool held, Passphrase* passphrase = nul
   return chunks;
 }
 
+Texts chunks_of(const std::string& file, Reading reading, Passphrase* passphrase = nullptr) {
+  FileReader reader(Source::from_memory(bytes_of(file), "x"));
+  if (passphrase != nullptr) {
+    reader.unlock(*passphrase);
+  }
+  return chunks_of(reader, reading);
+}
+
+// With `headers_first`, no file is read until the stream has been followed to its end.
+std::vector<Texts> files_of(Source source, Reading reading, bool headers_first) {
+  FileStream stream(std::move(source), CopyTo::memory_or_disk);
+  std::deque<FileReader> unread;
+  std::vector<Texts> files;
+  while (auto file = stream.next_file()) {
+    if (headers_first) {
+      unread.push_back(std::move(*file));
+    } else {
+      files.push_back(chunks_of(*file, reading));
+    }
+  }
+  for (FileReader& file : unread) {
+    files.push_back(chunks_of(file, reading));
+  }
+  return files;
+}
+
 void expect_refused(const std::string& file, std::string_view cause = "x: ") {
-  for (const bool held : {false, true}) {
-    test::expect_error(Failure::bad_input, cause, [&] { chunks_of(file, held); });
+  for (const Reading reading : {one_by_one, held, copied}) {
+    test::expect_error(Failure::bad_input, cause, [&] { chunks_of(file, reading); });
   }
 }
 
 TEST(Container, RoundTripsWithAlignedChunksAndAPredictedSize) {
   const Texts chunks{"", "one", std::string(40, 'a'), std::string(41, 'b')};
   const std::string file = container_of(chunks);
-  EXPECT_EQ(chunks_of(file, false), chunks);
-  EXPECT_EQ(chunks_of(file, true), chunks);
+  EXPECT_EQ(chunks_of(file, one_by_one), chunks);
+  EXPECT_EQ(chunks_of(file, held), chunks);
   EXPECT_EQ(file.find("one") % 64, 0U);
   EXPECT_EQ(predict_file_size(sample_header(), {{0}, {3}, {40}, {41}}), file.size());
 }
@@ -94,11 +121,11 @@ TEST(Container, APassphraseHidesChunksAndNoOtherOpensThem) {
   const Texts chunks{"a secret", ""};
   const std::string file = container_of(chunks, &right);
   EXPECT_EQ(file.find("secret"), std::string::npos);
-  EXPECT_NE(chunks_of(file, false), chunks_of(container_of(chunks, &right), false));
-  for (const bool held : {false, true}) {
-    EXPECT_EQ(chunks_of(file, held, &again), chunks);
+  EXPECT_NE(chunks_of(file, one_by_one), chunks_of(container_of(chunks, &right), one_by_one));
+  for (const Reading reading : {one_by_one, held, copied}) {
+    EXPECT_EQ(chunks_of(file, reading, &again), chunks);
     test::expect_error(Failure::bad_input, "wrong passphrase",
-                       [&] { chunks_of(file, held, &wrong); });
+                       [&] { chunks_of(file, reading, &wrong); });
   }
 }
 
@@ -110,6 +137,69 @@ TEST(Container, AProtectedChunkCannotMoveOrBecomeTheEnd) {
   EXPECT_FALSE(cipher.decrypt(chunk, 2, false));
   EXPECT_FALSE(cipher.decrypt(chunk, 1, true));
   EXPECT_FALSE(ChunkCipher(Seed(), protection, {}).decrypt(chunk, 1, false));
+}
+
+TEST(FileStream, GivesEachFileHoweverItIsRead) {
+  const test::TempFolder folder;
+  const std::vector<Texts> files{{"a", ""}, {}, {std::string(70'001, 'b'), "c"}, {"d"}};
+  std::string joined;
+  for (const Texts& chunks : files) {
+    joined += container_of(chunks);
+  }
+  test::write_file(folder / "x", joined);
+  for (const Reading reading : {one_by_one, held, copied}) {
+    for (const bool headers_first : {false, true}) {
+      EXPECT_EQ(files_of(Source::open(folder / "x"), reading, headers_first), files);
+      EXPECT_EQ(files_of(Source::from_memory(bytes_of(joined), "x"), reading, headers_first),
+                files);
+    }
+  }
+}
+
+TEST(FileStream, KeepsAFileThatIsTooLongForMemory) {
+  const std::vector<Texts> files{{"a", std::string((32 << 20) + 1, 'b'), "", "cc"}, {"d"}};
+  const std::string joined = container_of(files[0]) + container_of(files[1]);
+  EXPECT_TRUE(files_of(Source::from_memory(bytes_of(joined), "x"), copied, true) == files);
+}
+
+TEST(FileStream, RefusesEveryFlippedByteAndEveryCutInsideAFile) {
+  const test::TempFolder folder;
+  const std::string one = container_of({"first"});
+  const auto expect_damage = [&](const std::string& bytes, std::string_view cause = "x") {
+    test::write_file(folder / "x", bytes);
+    for (const bool headers_first : {false, true}) {
+      test::expect_error(Failure::bad_input, cause,
+                         [&] { files_of(Source::open(folder / "x"), held, headers_first); });
+    }
+  };
+  for (std::size_t place = 1; place < 2 * one.size(); ++place) {
+    std::string two = one + one;
+    if (place != one.size()) {
+      expect_damage(two.substr(0, place));
+    }
+    two[place] = static_cast<char>(two[place] ^ 1);
+    expect_damage(two);
+  }
+  expect_damage(one + one + '\n', "x (file 2): damaged: there are bytes after its end");
+}
+
+TEST(FileStream, NeitherTakesNorAwaitsAByteAfterAnEndMarker) {
+  const std::string file = container_of({"first", "second"});
+  for (const Reading reading : {one_by_one, held, copied}) {
+    std::array<int, 2> ends{};
+    ASSERT_EQ(pipe(ends.data()), 0);
+    const Descriptor writer(ends[1]);  // It stays open, so a read too many would never return.
+    FileStream stream(Source::from_descriptor(Descriptor(ends[0]), "x"), CopyTo::memory);
+    writer.write_all(bytes_of(file + file + file), "x");
+    stream.file();  // Dropped unread.
+    for (const std::size_t expected : {file.size(), std::size_t{0}}) {
+      FileReader reader = stream.file();
+      EXPECT_EQ(chunks_of(reader, reading), (Texts{"first", "second"}));
+      int left = -1;
+      ioctl(ends[0], FIONREAD, &left);
+      EXPECT_EQ(left, expected);
+    }
+  }
 }
 
 TEST(JsonObject, RefusesWhatCouldMisleadOrExhaust) {

@@ -4,45 +4,13 @@
 
 namespace fetool {
 
-Input::Input(const std::string& path) {
-  Source source = Source::open(path);
-  if (is_container(source)) {
-    file_.emplace(std::move(source));
-  } else {
-    data_.emplace(std::move(source));
-  }
-}
-
-Source& Input::data() {
-  if (!data_) {
-    throw bad_input("{}: is {} made by fetool, not plain data", name(), describe_kind(kind()));
-  }
-  return *data_;
-}
-
-FileReader& Input::file(std::string_view kind, const Setup& setup) {
-  if (!file_) {
-    if (data_->at_end()) {
-      throw bad_input("{}: is empty, not {}", name(), describe_kind(kind));
-    }
-    throw bad_input("{}: is not {}, nor any file that fetool wrote", name(), describe_kind(kind))
-        .with_hint("plain data goes through `fetool encrypt` or a device's `fetool enroll` first");
-  }
-  file_->expect(kind, setup);
-  return *file_;
-}
-
-FileReader& Input::file_of_any_setup(std::string_view kind) {
-  return file(kind, file_ ? file_->header().setup : Setup());
-}
-
 std::string party_of(const Header& key) {
   const Json role = key.details.value("party", Json());
   return key.kind == "party-key" && role.is_string() ? role.get<std::string>() : key.kind;
 }
 
 Call::Call(const Request& typed, Console& user, const Workflow& chosen_workflow,
-           const Step& chosen_step, std::deque<FileReader> open_keys, std::deque<Input> open_inputs)
+           const Step& chosen_step, std::deque<FileReader> open_keys, Inputs open_inputs)
     : request(typed),
       options(typed.options),
       console(user),

@@ -6,29 +6,11 @@
 #include "core/base/output_file.hpp"
 #include "core/format/file_reader.hpp"
 #include "core/format/file_writer.hpp"
+#include "core/workflows/common/inputs.hpp"
 #include "core/workflows/common/request.hpp"
 #include "core/workflows/common/workflow.hpp"
 
 namespace fetool {
-
-// An input that has been opened far enough to tell a fetool file from a user's own.
-class Input {
- public:
-  explicit Input(const std::string& path);
-
-  const std::string& name() const { return file_ ? file_->name() : data_->name(); }
-  // The kind in its header, or user_data.
-  std::string_view kind() const { return file_ ? file_->header().kind : user_data; }
-
-  // Each is bad input if the file is of another kind or setup.
-  Source& data();
-  FileReader& file(std::string_view kind, const Setup& setup);
-  FileReader& file_of_any_setup(std::string_view kind);
-
- private:
-  std::optional<Source> data_;
-  std::optional<FileReader> file_;
-};
 
 // The party whose key this is: the role of a party's folder, or else the key's kind.
 std::string party_of(const Header& key);
@@ -41,7 +23,7 @@ constexpr OptionSpec protect_option{"protect", "", "protect new secrets with a p
 class Call {
  public:
   Call(const Request& typed, Console& user, const Workflow& chosen_workflow,
-       const Step& chosen_step, std::deque<FileReader> open_keys, std::deque<Input> open_inputs);
+       const Step& chosen_step, std::deque<FileReader> open_keys, Inputs open_inputs);
 
   const Request& request;
   const Options& options;
@@ -49,7 +31,7 @@ class Call {
   const Workflow& workflow;
   const Step& step;
   std::deque<FileReader> keys;  // Of the step's party, or of every party; all of one setup.
-  std::deque<Input> inputs;
+  Inputs inputs;
   Passphrase passphrase;
   bool all_matched = true;
 

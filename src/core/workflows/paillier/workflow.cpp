@@ -200,8 +200,8 @@ void decrypt_rows(Call& call) {
       std::min(rows_per_batch(p.length, 65536), rows_per_batch(ring.keys.size(), 256));
   Progress progress("decrypting", 0);
   std::uint64_t row = 0;
-  for (Input& input : call.inputs) {
-    FileReader& file = input.file("ciphertext", call.setup());
+  while (auto input = call.inputs.take()) {
+    FileReader& file = input->file("ciphertext", call.setup());
     for (std::optional<ByteReader> in = file.fields(); in;) {
       std::vector<Limbs> batch;
       for (; in && batch.size() < most_rows; in = file.next_fields()) {

@@ -55,8 +55,8 @@ void decrypt_chunks(Call& call, const Settings& settings,
                     const std::function<std::vector<Result>(ByteReader&)>& decrypt) {
   Progress progress("decrypting", 0);
   std::uint64_t row = 0;
-  for (Input& input : call.inputs) {
-    FileReader& file = input.file("ciphertext", call.setup());
+  while (auto input = call.inputs.take()) {
+    FileReader& file = input->file("ciphertext", call.setup());
     const std::uint64_t first_row = row;
     for (std::optional<ByteReader> in = file.fields(); in;) {
       std::vector<Bytes> batch;

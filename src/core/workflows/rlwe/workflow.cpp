@@ -84,8 +84,8 @@ void decrypt_rows(Call& call) {
   std::vector<std::string> numbers(keys.size());
   std::uint64_t row = 0;
   Progress progress("decrypting", 0);
-  for (Input& input : call.inputs) {
-    FileReader& file = input.file("ciphertext", call.setup());
+  while (auto input = call.inputs.take()) {
+    FileReader& file = input->file("ciphertext", call.setup());
     for (std::optional<ByteReader> in = file.fields(); in; in = file.next_fields()) {
       const Ciphertext ciphertext = read_ciphertext(*in, scheme);
       in->expect_end();

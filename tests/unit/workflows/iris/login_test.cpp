@@ -83,8 +83,7 @@ class IrisLogin : public ::testing::Test {
 
     std::deque<FileReader> keys;
     keys.emplace_back(Source::open(folder / "site/server/party.key"));
-    std::deque<Input> inputs;
-    inputs.emplace_back(folder / "p.msg");
+    Inputs inputs({folder / "p.msg"});
     const Request request{.output = folder / "verdict"};
     QuietConsole console;
     Call call(request, console, table, table.steps.front(), std::move(keys), std::move(inputs));
