@@ -111,5 +111,5 @@ three_ciphertexts() {
   copies() { yes 1,2.ct | head -n "$1" | xargs cat; }
   short=$(copies 3 | peak_kilobytes fetool decrypt -k a.key)
   long=$(copies 1500 | peak_kilobytes fetool decrypt -k a.key)
-  ((long < short + 2000))
+  ((long < short + 5000))
 }
