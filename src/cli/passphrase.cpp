@@ -40,7 +40,8 @@ void replace_file(Rewritten& file, Passphrase& old_passphrase, Passphrase* new_p
     file.draft.commit();
     return;
   }
-  const store::Database database(store_path, store::Database::IfMissing::fail);
+  const store::Database database(store_path, store::party_schema(),
+                                 store::Database::Opening::existing);
   const store::Transaction one_at_a_time(database);
   FileReader current(Source::open(file.path));
   Rewritten(current, old_passphrase, new_passphrase).draft.commit();

@@ -9,6 +9,10 @@ namespace {
 constexpr std::size_t page_size = 4096;
 constexpr std::size_t file_header_size = 100;
 
+const store::Schema& schema_of(const fs::path& path) {
+  return path.extension() == ".state" ? store::key_schema() : store::party_schema();
+}
+
 // Fields of SQLite's header, and of each page that holds rows its type, its count and its contents.
 std::vector<std::size_t> bytes_in_use(const std::string& bytes) {
   const auto two_bytes = [&](std::size_t at) -> std::size_t {
@@ -23,7 +27,8 @@ std::vector<std::size_t> bytes_in_use(const std::string& bytes) {
     }
     places.insert(places.end(),
                   {start + (page / page_size % 2 == 0 ? 4 : 0), page + page_size - 1});
-    const std::size_t samples = page == 0 ? 8 : 2;
+    const bool is_schema = bytes.find("CREATE ", page) < page + page_size;
+    const std::size_t samples = is_schema ? 4 : 2;
     for (std::size_t i = 0; i < samples; ++i) {
       places.push_back(page + contents + (page_size - contents) * i / samples + 1);
     }
@@ -40,19 +45,20 @@ Changes store_changes(const fs::path& path) {
   const auto add = [&](const std::string& name, const std::string& sql) {
     changes.push_back({"forged: " + name, [=](const fs::path& to) {
                          write_file(to, read_file(path));
-                         const store::Database copy(to, store::Database::IfMissing::fail);
+                         const store::Database copy(to, schema_of(path),
+                                                    store::Database::Opening::existing);
                          copy.run_script("PRAGMA foreign_keys = OFF; PRAGMA synchronous = OFF");
                          copy.run_script(sql.c_str());
                        }});
   };
-  const store::Database database(path, store::Database::IfMissing::fail);
+  const store::Database database(path, schema_of(path), store::Database::Opening::existing);
   for (store::Query tables = database.query("SELECT name FROM sqlite_master WHERE type = 'table'");
        tables.next();) {
     const std::string table = tables.text(0);
-    add("table " + table + " dropped", "DROP TABLE " + table);
     if (!database.query("SELECT 1 FROM " + table).next()) {
       continue;
     }
+    add("table " + table + " dropped", "DROP TABLE " + table);
     add("table " + table + " emptied", "DELETE FROM " + table);
     for (store::Query columns =
              database.query("SELECT name, type, pk FROM pragma_table_info(?)", table);

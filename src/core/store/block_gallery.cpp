@@ -56,14 +56,7 @@ std::int64_t position_of(const Database& database, const std::string& id) {
 }  // namespace
 
 void BlockGallery::create(const Database& database) {
-  // A position is block * slots_per_block + slot.
-  database.run_script(
-      "CREATE TABLE blocks"
-      "  (block INTEGER PRIMARY KEY, file INTEGER NOT NULL, used INTEGER NOT NULL);"
-      "CREATE INDEX blocks_by_use ON blocks (used);"
-      "CREATE TABLE positions (position INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE);"
-      "CREATE TABLE revision (revision INTEGER NOT NULL);"
-      "INSERT INTO revision VALUES (0)");
+  database.run("INSERT INTO revision VALUES (0)");
 }
 
 BlockGallery::BlockGallery(const Database& database, const Setup& setup,

@@ -25,8 +25,9 @@ struct Roster {
 };
 
 // Encrypted templates that share ciphertexts, a block to a file. The database maps each id to a
-// position. Removing a template leaves its position dead, and a dead position is not used again;
-// a block's file is deleted once none of its positions is live.
+// position, which is block * slots_per_block + slot. Removing a template leaves its position dead,
+// and a dead position is not used again; a block's file is deleted once none of its positions is
+// live.
 //
 // While this object lives, no other process changes the gallery. Changes take effect together on
 // commit, or not at all.

@@ -7,44 +7,39 @@
 namespace fetool::store {
 namespace {
 
-// The names of the tables, and whether each is long.
-constexpr std::string_view tables_by_length =
-    "SELECT name, name IN ('people', 'positions', 'enrolments', 'enrolments_seen', 'probes',"
-    " 'rounds') AS long FROM sqlite_master WHERE type = 'table' AND name NOT GLOB 'sqlite_*'";
-
 Error ids_differ(const Database& database) {
   return bad_input("{}: damaged: its two copies of the ids differ", database.path());
 }
 
 }  // namespace
 
-void add_missing_copies(const Database& database) {
-  // A primary key has an index already, or is the rowid, which every index holds.
-  const std::string wanted = fmt::format(
-      R"(SELECT 'CREATE INDEX ' || quote(t.name || '_copy') || ' ON ' || quote(t.name) ||
-                ' (' || group_concat(quote(field.name)) || ');'
-         FROM ({}) AS t, pragma_table_info(t.name) AS field
-         WHERE NOT long AND field.pk = 0
-           AND t.name || '_copy' NOT IN (SELECT name FROM sqlite_master)
-         GROUP BY t.name)",
-      tables_by_length);
-  std::string script;
-  for (Query statements = database.query(wanted); statements.next();) {
-    script += statements.text(0);
-  }
-  database.run_script(script.c_str());
-}
-
 void compare_copies(const Database& database) {
-  if (!database.query(fmt::format("{} AND long", tables_by_length)).next()) {
-    // This also finds a table that damage has hidden, which its user would make afresh.
-    database.check_integrity();
-    return;
-  }
-  for (Query names = database.query(fmt::format("{} AND NOT long", tables_by_length));
+  for (Query names = database.query(
+           "SELECT tbl_name FROM sqlite_schema WHERE type = 'index' AND name GLOB '*_copy'");
        names.next();) {
     database.check_integrity(names.text(0));
   }
+}
+
+std::string twin_comparison(const Database& database, std::string_view table,
+                            std::string_view key) {
+  // An integer key is the rowid, and has no index.
+  Query primary = database.query(
+      "SELECT 'INDEXED BY ' || quote(name) FROM pragma_index_list(?) WHERE origin = 'pk'", table);
+  const std::string by_key = primary.next() ? primary.text(0) : "NOT INDEXED";
+  const std::string row = fmt::format("SELECT * FROM {} {} WHERE {}", table, by_key, key);
+  const std::string twin =
+      fmt::format("SELECT * FROM {0} INDEXED BY {0}_twin WHERE {1}", table, key);
+  return fmt::format("SELECT EXISTS ({0}), EXISTS ({0} EXCEPT {1}) OR EXISTS ({1} EXCEPT {0})", row,
+                     twin);
+}
+
+bool found_in_both(const Database& database, std::string_view table, Query comparison) {
+  comparison.next();
+  if (comparison.integer(1) != 0) {
+    throw bad_input("{}: damaged: its two copies of a row of {} differ", database.path(), table);
+  }
+  return comparison.integer(0) != 0;
 }
 
 void for_each_id(const Database& database, std::string_view table,

@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/base/memory.hpp"
+#include "core/store/schema.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -42,9 +43,14 @@ class Query {
 // and what it deleted has been overwritten. Damage is bad input; other faults are the system's.
 class Database {
  public:
-  enum class IfMissing { fail, create };
-  // A new file has mode 0600. Compares the copies that copies.hpp describes.
-  Database(std::string path, IfMissing if_missing);
+  enum class Opening {
+    existing,
+    or_create,  // With mode 0600.
+    read_only,  // As a store is anyway if it or its folder cannot be written.
+  };
+  // Brings an older store up to date, or if it is read-only, a temporary copy of it. Then compares
+  // the short tables with their copies.
+  Database(std::string path, const Schema& schema, Opening opening);
 
   template <class... Values>
   Query query(std::string_view sql, const Values&... values) const {
@@ -70,10 +76,6 @@ class Database {
   // Statements with no values, separated by semicolons.
   void run_script(const char* sql) const;
 
-  bool has_table(std::string_view name) const {
-    return query("SELECT 1 FROM sqlite_schema WHERE type = 'table' AND name = ?", name).next();
-  }
-
   // Reads every page and index, or those of one table.
   void check_integrity(std::string_view table = {}) const;
 
@@ -82,12 +84,22 @@ class Database {
  private:
   friend class Query;
   friend class Transaction;
+  // Empty, and in memory.
+  explicit Database(std::string path);
+  void connect(const std::string& file);
+  void create_file(const Schema& schema) const;
+  std::size_t version_in(const Schema& schema) const;
+  void run_steps(const Schema& schema, std::size_t version) const;
+  void switch_to_temporary_copy();
+  void migrate(const Schema& schema) const;
+
   std::int64_t changes() const;
   std::int64_t first_integer(Query rows) const;
   void check(int status) const;
 
   std::string path_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> handle_;
+  bool read_only_ = false;
 };
 
 // Holds the write lock from the start, so what it reads stays true until it commits. Without a

@@ -5,12 +5,6 @@
 
 namespace fetool::store {
 
-void Devices::create_tables(const Database& database) {
-  database.run(
-      "CREATE TABLE devices (name TEXT PRIMARY KEY, verifying_key BLOB UNIQUE NOT NULL,"
-      " identity BLOB NOT NULL, revoked INTEGER NOT NULL)");
-}
-
 void Devices::add(const PublicIdentity& identity) const {
   ByteWriter bytes;
   identity.write(bytes);

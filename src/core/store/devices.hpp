@@ -17,7 +17,6 @@ struct Device {
 // its name nor its key comes back.
 class Devices {
  public:
-  static void create_tables(const Database& database);
   explicit Devices(const Database& database) : database_(database) {}
 
   // Bad input if the name or the key is known already.

@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/store/copies.hpp"
 
 namespace fetool::store {
 namespace {
@@ -32,21 +33,18 @@ std::string KeyState::path_for(const std::string& key_path) {
 }
 
 KeyState::KeyState(const FileReader& key)
-    : database_(state_path(key), Database::IfMissing::create), setup_(key.header().setup.id) {
-  if (database_.has_table("owner")) {
-    throw bad_input("{}: is a party's store, not the state of a key", database_.path());
-  }
-}
+    : database_(state_path(key), key_schema(), Database::Opening::or_create),
+      setup_(key.header().setup.id) {}
 
 std::uint64_t KeyState::add_issued_keys(std::uint64_t count,
                                         const std::optional<std::string>& label) {
   Transaction transaction(database_);
-  database_.run(
-      "CREATE TABLE IF NOT EXISTS issued (setup TEXT PRIMARY KEY, keys INTEGER NOT NULL)");
+  const std::string counted = label ? setup_ + ' ' + *label : setup_;
+  has_row(database_, "issued", "setup = ?1", counted);  // For damage.
   Query total = database_.query(
       "INSERT INTO issued VALUES (?1, ?2) ON CONFLICT DO UPDATE SET keys = keys + ?2 "
       "RETURNING keys",
-      label ? setup_ + ' ' + *label : setup_, static_cast<std::int64_t>(count));
+      counted, static_cast<std::int64_t>(count));
   total.next();
   const auto issued = static_cast<std::uint64_t>(total.count(0));
   total.next();
@@ -56,19 +54,17 @@ std::uint64_t KeyState::add_issued_keys(std::uint64_t count,
 
 void KeyState::claim_label(const std::string& label) {
   Transaction transaction(database_);
-  database_.run(
-      "CREATE TABLE IF NOT EXISTS labels (setup TEXT, label TEXT, PRIMARY KEY (setup, label))");
-  if (database_.run("INSERT OR IGNORE INTO labels VALUES (?, ?)", setup_, label) == 0) {
+  if (has_row(database_, "labels", "setup = ?1 AND label = ?2", setup_, label)) {
     throw refusal("{}: this key has already encrypted under the label {}", database_.path(),
                   in_quotes(label))
         .with_hint("two vectors under one label would reveal their difference; use a new label");
   }
+  database_.run("INSERT INTO labels VALUES (?, ?)", setup_, label);
   transaction.commit();
 }
 
 bool KeyState::knows_labels() const {
-  return database_.query("SELECT 1 FROM sqlite_master WHERE name = 'labels'").next() &&
-         database_.query("SELECT 1 FROM labels WHERE setup = ?", setup_).next();
+  return database_.query("SELECT 1 FROM labels WHERE setup = ?", setup_).next();
 }
 
 }  // namespace fetool::store

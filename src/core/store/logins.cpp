@@ -4,6 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/store/copies.hpp"
 
 namespace fetool::store {
 namespace {
@@ -14,23 +15,12 @@ constexpr std::int64_t most_failures = 100;
 
 }  // namespace
 
-Logins::Time Logins::current_time() {
-  return std::chrono::floor<std::chrono::milliseconds>(std::chrono::system_clock::now());
-}
-
-void Logins::create_tables(const Database& database) {
-  database.run_script(
-      "CREATE TABLE challenges (tag BLOB PRIMARY KEY,"
-      " id TEXT NOT NULL REFERENCES people ON DELETE CASCADE, expires INTEGER NOT NULL);"
-      "CREATE INDEX challenges_by_id ON challenges (id);"
-      "CREATE INDEX challenges_by_expiry ON challenges (expires);"
-      "CREATE TABLE failures (id TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE,"
-      " count INTEGER NOT NULL, latest INTEGER NOT NULL)");
-}
-
 void Logins::require_unlocked(const std::string& id) const {
+  if (policy_.max_attempts == 0 || !has_row(database_, "failures", "id = ?1", id)) {
+    return;
+  }
   Query row = database_.query("SELECT count, latest FROM failures WHERE id = ?", id);
-  if (policy_.max_attempts == 0 || !row.next() || row.count(0) < policy_.max_attempts) {
+  if (!row.next() || row.count(0) < policy_.max_attempts) {
     return;
   }
   const std::int64_t failures = row.count(0);
@@ -88,7 +78,9 @@ void Logins::record_attempt(const std::string& id, bool succeeded) const {
 }
 
 void Logins::record_earlier_success(const std::string& id, std::int64_t attempts_since) const {
-  database_.run("UPDATE failures SET count = min(count, ?) WHERE id = ?", attempts_since, id);
+  if (has_row(database_, "failures", "id = ?1", id)) {
+    database_.run("UPDATE failures SET count = min(count, ?) WHERE id = ?", attempts_since, id);
+  }
 }
 
 void Logins::unlock(const std::string& id) const {

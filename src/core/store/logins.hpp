@@ -2,6 +2,7 @@
 
 #include <chrono>
 
+#include "core/store/clock.hpp"
 #include "core/store/people.hpp"
 
 namespace fetool::store {
@@ -18,12 +19,9 @@ struct LoginPolicy {
 // seconds. Each further failure doubles that, up to an hour, and 100 lock it until it is unlocked.
 class Logins {
  public:
-  using Time = std::chrono::sys_time<std::chrono::milliseconds>;
-  static Time current_time();
-
-  static void create_tables(const Database& database);
-  Logins(const Database& database, LoginPolicy policy, Time now = current_time())
-      : database_(database), policy_(policy), now_(now.time_since_epoch().count()) {}
+  Logins(const Database& database, LoginPolicy policy) : Logins(database, policy, now(database)) {}
+  Logins(const Database& database, LoginPolicy policy, Time time)
+      : database_(database), policy_(policy), now_(milliseconds_of(time)) {}
 
   // Refused by policy while the id is locked.
   Tag issue_challenge(const std::string& id) const;

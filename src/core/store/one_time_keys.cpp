@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/store/copies.hpp"
 
 namespace fetool::store {
 namespace {
@@ -23,18 +24,7 @@ Error already_used(const Database& database, KeyRange keys) {
 }  // namespace
 
 void OneTimeKeys::create(const Database& database) {
-  database.run_script(
-      "CREATE TABLE deals (name TEXT PRIMARY KEY);"
-      "CREATE TABLE pieces (first_key INTEGER NOT NULL, end_key INTEGER NOT NULL,"
-      "  unspent INTEGER NOT NULL, deal TEXT NOT NULL, serial INTEGER NOT NULL,"
-      "  secret BLOB NOT NULL, file INTEGER NOT NULL);"
-      "CREATE TABLE exchanges (first_key INTEGER PRIMARY KEY, end_key INTEGER NOT NULL);"
-      "CREATE TABLE rounds (first_key INTEGER NOT NULL, round INTEGER NOT NULL,"
-      "  input BLOB NOT NULL, answer BLOB NOT NULL, PRIMARY KEY (first_key, round));"
-      "CREATE TABLE shortage (end_key INTEGER NOT NULL);"
-      "INSERT INTO shortage VALUES (0);"
-      "CREATE TABLE oldest (first_key INTEGER NOT NULL);"
-      "INSERT INTO oldest VALUES (0)");
+  database.run_script("INSERT INTO shortage VALUES (0); INSERT INTO oldest VALUES (0)");
 }
 
 std::int64_t OneTimeKeys::next_key(const Database& database) {
@@ -59,9 +49,10 @@ OneTimeKeys::OneTimeKeys(const Database& database, const Setup& setup)
     : database_(database), files_(database, setup, pool_files, Access::change) {}
 
 bool OneTimeKeys::take_deal(const PoolDeal& deal, const std::function<void()>& add_pieces) {
-  if (database_.run("INSERT OR IGNORE INTO deals VALUES (?)", deal.name) == 0) {
+  if (has_row(database_, "deals", "name = ?1", deal.name)) {
     return false;
   }
+  database_.run("INSERT INTO deals VALUES (?)", deal.name);
   add_pieces();
   files_.commit();
   return true;
@@ -115,24 +106,18 @@ bool OneTimeKeys::is_bound(KeyRange keys) const {
 }
 
 void OneTimeKeys::forget_old_searches() const {
-  // The table comes with the first search over shards.
-  const bool has_parts = database_.has_table("parts");
   database_.run(
-      fmt::format("UPDATE oldest SET first_key = max(first_key, coalesce(({} ORDER BY 1 DESC"
-                  "  LIMIT 1 OFFSET ?), 0))",
-                  has_parts ? "SELECT DISTINCT coalesce(search_key, first_key)"
-                              "  FROM exchanges LEFT JOIN parts USING (first_key)"
-                            : "SELECT first_key FROM exchanges"),
+      "UPDATE oldest SET first_key = max(first_key, coalesce(("
+      "  SELECT DISTINCT coalesce(search_key, first_key) FROM exchanges LEFT JOIN parts"
+      "  USING (first_key) ORDER BY 1 DESC LIMIT 1 OFFSET ?), 0))",
       searches_kept - 1);
   // A server that was rolled back can start a search inside an older exchange, whose keys from
   // there on must stay bound.
   database_.run_script(
       "DELETE FROM exchanges WHERE end_key <= (SELECT first_key FROM oldest);"
       "DELETE FROM rounds WHERE first_key < (SELECT first_key FROM oldest);"
-      "DELETE FROM pieces WHERE end_key <= (SELECT first_key FROM oldest)");
-  if (has_parts) {
-    database_.run("DELETE FROM parts WHERE first_key < (SELECT first_key FROM oldest)");
-  }
+      "DELETE FROM pieces WHERE end_key <= (SELECT first_key FROM oldest);"
+      "DELETE FROM parts WHERE first_key < (SELECT first_key FROM oldest)");
 }
 
 Bytes OneTimeKeys::first_round(KeyRange keys, const Digest& input, const MakeAnswer& answer,
@@ -150,14 +135,9 @@ Bytes OneTimeKeys::first_round(KeyRange keys, const Digest& input, const MakeAns
     throw already_used(database_, keys);
   }
   Bytes made = answer();
-  // The answers are sealed, and need no copy.
-  database_.run("CREATE INDEX IF NOT EXISTS rounds_copy ON rounds (input)");
   database_.run("INSERT INTO exchanges VALUES (?, ?)", keys.first, keys.end);
   database_.run("INSERT INTO rounds VALUES (?, 1, ?, ?)", keys.first, input, made);
   if (search_key) {
-    database_.run(
-        "CREATE TABLE IF NOT EXISTS parts"
-        "  (first_key INTEGER PRIMARY KEY, search_key INTEGER NOT NULL)");
     database_.run("INSERT INTO parts VALUES (?, ?)", keys.first, *search_key);
   }
   forget_old_searches();

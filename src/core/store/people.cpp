@@ -50,12 +50,6 @@ Tag fresh_tag() {
   return tag;
 }
 
-void People::create_tables(const Database& database) {
-  database.run_script(
-      "CREATE TABLE people (id TEXT PRIMARY KEY, enrolment BLOB NOT NULL, record BLOB NOT NULL);"
-      "CREATE TABLE enrolments_seen (enrolment BLOB PRIMARY KEY) WITHOUT ROWID");
-}
-
 std::optional<Tag> People::enrolment_of(const std::string& id) const {
   Query row = database_.query("SELECT enrolment FROM people WHERE id = ?", id);
   if (!row.next() || !rowid_of(database_, "people", id)) {
@@ -97,10 +91,11 @@ std::optional<Tag> People::add(const Person& person, bool replace) const {
   if (!replace) {
     require_new(person.id);
   }
-  if (database_.run("INSERT OR IGNORE INTO enrolments_seen VALUES (?)", person.enrolment) == 0) {
+  if (has_row(database_, "enrolments_seen", "enrolment = ?1", person.enrolment)) {
     throw refusal("this enrolment of {} has been used before", in_quotes(person.id))
         .with_hint("enrol them again from the capture device");
   }
+  database_.run("INSERT INTO enrolments_seen VALUES (?)", person.enrolment);
   const auto replaced = enrolment_of(person.id);
   if (replaced) {
     remove(person.id);

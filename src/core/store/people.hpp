@@ -22,7 +22,6 @@ struct Person {
 // bound to its id. The caller holds a Transaction around any change.
 class People {
  public:
-  static void create_tables(const Database& database);
   People(const Database& database, const Seed& storage_key)
       : database_(database), key_(storage_key) {}
 

@@ -3,6 +3,7 @@
 #include "core/base/bytes.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/store/copies.hpp"
 
 namespace fetool::store {
 namespace {
@@ -11,21 +12,13 @@ constexpr std::int64_t hour_milliseconds = 3'600'000;
 
 }  // namespace
 
-void AnsweredQueries::create_tables(const Database& database) {
-  database.run_script(
-      "CREATE TABLE query_counts (id TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE,"
-      " total INTEGER NOT NULL, hour_start INTEGER NOT NULL, in_hour INTEGER NOT NULL);"
-      "CREATE TABLE unsettled (query BLOB PRIMARY KEY,"
-      " id TEXT NOT NULL REFERENCES people ON DELETE CASCADE, device TEXT NOT NULL,"
-      " ordinal INTEGER NOT NULL);"
-      "CREATE INDEX unsettled_by_id ON unsettled (id, ordinal)");
-}
-
 void AnsweredQueries::require_within_limit(const std::string& id) const {
+  if (!has_row(database_, "query_counts", "id = ?1", id)) {
+    return;
+  }
   Query row = database_.query(
-      "SELECT hour_start + ?3 - ?2 FROM query_counts WHERE id = ?1 AND in_hour >= ?4 AND "
-      "hour_start <= ?2",
-      id, milliseconds(), hour_milliseconds, hourly_limit_);
+      "SELECT hour_start + ?3 - ?2 FROM query_counts WHERE id = ?1 AND in_hour >= ?4", id,
+      milliseconds_of(now_), hour_milliseconds, hourly_limit_);
   if (hourly_limit_ > 0 && row.next() && row.integer(0) > 0) {
     throw refusal("{} has had the {} allowed in an hour; the next is due in {} s", in_quotes(id),
                   count_of(hourly_limit_, "login"), (row.integer(0) + 999) / 1000)
@@ -52,11 +45,12 @@ std::string AnsweredQueries::admit(const Tag& challenge, const Tag& query,
   std::string id = logins.redeem_challenge(challenge);
   require_within_limit(id);
   logins.record_attempt(id, false);
-  database_.run("INSERT OR IGNORE INTO query_counts VALUES (?, 0, ?, 0)", id, milliseconds());
+  database_.run("INSERT OR IGNORE INTO query_counts VALUES (?, 0, ?, 0)", id,
+                milliseconds_of(now_));
   database_.run(
-      "UPDATE query_counts SET hour_start = ?2, in_hour = 0 WHERE id = ?1 AND "
-      "(hour_start <= ?2 - ?3 OR hour_start > ?2)",
-      id, milliseconds(), hour_milliseconds);
+      "UPDATE query_counts SET hour_start = ?2, in_hour = 0 WHERE id = ?1 AND hour_start <= ?2 - "
+      "?3",
+      id, milliseconds_of(now_), hour_milliseconds);
   database_.run("UPDATE query_counts SET total = total + 1, in_hour = in_hour + 1 WHERE id = ?",
                 id);
   database_.run(
@@ -66,6 +60,9 @@ std::string AnsweredQueries::admit(const Tag& challenge, const Tag& query,
 }
 
 void AnsweredQueries::settle(const Report& report, const std::string& device) const {
+  if (!has_row(database_, "unsettled", "query = ?1", report.query)) {
+    return;
+  }
   Query row = database_.query(
       "SELECT id, total - ordinal FROM unsettled JOIN query_counts USING (id) WHERE query = ? AND "
       "device = ?",
@@ -77,17 +74,9 @@ void AnsweredQueries::settle(const Report& report, const std::string& device) co
   const std::int64_t later_queries = row.count(1);
   row.next();
   database_.run("DELETE FROM unsettled WHERE query = ?", report.query);
-  if (report.matched) {
+  if (report.matched && has_row(database_, "query_counts", "id = ?1", id)) {
     Logins(database_, policy_, now_).record_earlier_success(id, later_queries);
   }
-}
-
-SentQueries::SentQueries(const Database& database, LoginPolicy policy, Logins::Time now)
-    : database_(database), policy_(policy), now_(now.time_since_epoch().count()) {
-  // Here rather than at setup, as devices are also made later.
-  database_.run(
-      "CREATE TABLE IF NOT EXISTS sent (query BLOB PRIMARY KEY, id TEXT NOT NULL,"
-      " expires INTEGER NOT NULL, matched INTEGER, reported_with BLOB)");
 }
 
 std::vector<Report> SentQueries::send(const Tag& query, const std::string& id) const {

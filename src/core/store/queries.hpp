@@ -18,11 +18,10 @@ struct Report {
 // queries count towards a limit for each id and hour.
 class AnsweredQueries {
  public:
-  static void create_tables(const Database& database);
   // A limit of 0 is none.
   AnsweredQueries(const Database& database, LoginPolicy policy, std::int64_t hourly_limit,
-                  Logins::Time now = Logins::current_time())
-      : database_(database), policy_(policy), hourly_limit_(hourly_limit), now_(now) {}
+                  Time time)
+      : database_(database), policy_(policy), hourly_limit_(hourly_limit), now_(time) {}
 
   // Refused by policy if the id is over the limit, or locked. A lock does not count while the
   // verdict that would lift it may still come with the device's next query.
@@ -33,21 +32,20 @@ class AnsweredQueries {
   void settle(const Report& report, const std::string& device) const;
 
  private:
-  std::int64_t milliseconds() const { return now_.time_since_epoch().count(); }
   void require_within_limit(const std::string& id) const;
 
   const Database& database_;
   LoginPolicy policy_;
   std::int64_t hourly_limit_;
-  Logins::Time now_;
+  Time now_;
 };
 
 // The device's side. It takes one response to each query that it has sent, and repeats each verdict
 // until a response shows that the server has heard it.
 class SentQueries {
  public:
-  SentQueries(const Database& database, LoginPolicy policy,
-              Logins::Time now = Logins::current_time());
+  SentQueries(const Database& database, LoginPolicy policy, Time time)
+      : database_(database), policy_(policy), now_(milliseconds_of(time)) {}
 
   // Returns the reports that should travel with this query.
   std::vector<Report> send(const Tag& query, const std::string& id) const;

@@ -7,14 +7,6 @@ namespace {
 
 constexpr std::string_view ask_again = "encrypt the probe again";
 
-// A gate's tables come with its first probe. Older stores have requests with no time.
-void create_open_requests(const Database& database) {
-  database.run_script(
-      "CREATE TABLE IF NOT EXISTS requests (name TEXT PRIMARY KEY);"
-      "CREATE TABLE IF NOT EXISTS request_times"
-      " (name TEXT PRIMARY KEY REFERENCES requests ON DELETE CASCADE, opened INTEGER NOT NULL)");
-}
-
 template <class Unit>
 bool is_near_now(std::int64_t time, std::int64_t most_seconds) {
   const std::int64_t now = time_in<Unit>();
@@ -31,16 +23,7 @@ void require_made_within(std::int64_t made, std::int64_t most_seconds, const std
   }
 }
 
-void Requests::create_probes(const Database& database) {
-  database.run("CREATE TABLE probes (number INTEGER PRIMARY KEY, name BLOB NOT NULL UNIQUE)");
-}
-
-void Requests::create_answers(const Database& database) {
-  database.run("CREATE TABLE answers (gate TEXT PRIMARY KEY, number INTEGER NOT NULL)");
-}
-
 void Requests::open(const std::string& name) {
-  create_open_requests(database_);
   database_.run("INSERT INTO requests VALUES (?)", name);
   database_.run("INSERT INTO request_times VALUES (?, ?)", name,
                 time_in<std::chrono::milliseconds>());
@@ -49,7 +32,6 @@ void Requests::open(const std::string& name) {
 
 void Requests::close(const std::string& name, const std::string& file,
                      std::optional<std::int64_t> most_seconds) {
-  create_open_requests(database_);
   const std::int64_t opened =
       database_.integer("SELECT coalesce(max(opened), 0) FROM request_times WHERE name = ?", name);
   if (database_.run("DELETE FROM requests WHERE name = ?", name) == 0) {

@@ -23,10 +23,6 @@ void require_made_within(std::int64_t made, std::int64_t most_seconds, const std
 // `file`. While this lives it holds a transaction, which the one method that is called commits.
 class Requests {
  public:
-  // Once, at setup, for number_probe and take_answer.
-  static void create_probes(const Database& database);
-  static void create_answers(const Database& database);
-
   explicit Requests(const Database& database) : database_(database), transaction_(database) {}
 
   // A party that both asks and decides lists its open requests, and takes answers in any order.

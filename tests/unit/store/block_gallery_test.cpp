@@ -62,7 +62,7 @@ class BlockGalleryTest : public ::testing::Test {
   }
 
   test::TempFolder folder;
-  Database database{folder / "state.db", Database::IfMissing::create};
+  Database database{folder / "state.db", party_schema(), Database::Opening::or_create};
   fetool::Setup setup = fetool::Setup::with_fresh_id("test", Json::object());
 };
 
@@ -105,7 +105,7 @@ TEST_F(BlockGalleryTest, AFailedChangeLeavesNothingBehind) {
 TEST_F(BlockGalleryTest, ACrashLeavesTheOldStateAndTheNextChangeTidiesUp) {
   enrol({"a"});
   if (fork() == 0) {
-    const Database own(database.path(), Database::IfMissing::fail);
+    const Database own(database.path(), party_schema(), Database::Opening::existing);
     BlockGallery gallery(own, setup, 4, Access::change);
     add(gallery, {"b"});
     _exit(0);

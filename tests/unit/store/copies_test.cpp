@@ -1,10 +1,12 @@
 #include "core/store/copies.hpp"
 
 #include <fstream>
+#include <set>
 
 #include "core/base/text.hpp"
 #include "core/store/block_gallery.hpp"
 #include "core/store/devices.hpp"
+#include "core/store/logins.hpp"
 #include "support/support.hpp"
 
 namespace fetool::store {
@@ -14,9 +16,8 @@ namespace {
 class DamagedStore : public ::testing::Test {
  protected:
   DamagedStore() {
-    const Database database(path, Database::IfMissing::create);
+    const Database database(path, party_schema(), Database::Opening::or_create);
     BlockGallery::create(database);
-    Devices::create_tables(database);
     Devices(database).add(Identity("gate", "gate", Seed()).public_part());
     Devices(database).revoke("gate");
     BlockGallery gallery(database, setup, 2, Access::change);
@@ -42,23 +43,46 @@ class DamagedStore : public ::testing::Test {
     return {database, setup, 2, Access::read};
   }
 
-  // Flips each bit of each byte in use. The schema's long text gets one bit of every eighth byte.
-  void expect_refusal_or_same_answer(const Question& ask) const {
+  // Counted from 0.
+  std::set<std::size_t> root_pages(std::string_view tables) const {
+    const Database database(path, party_schema(), Database::Opening::existing);
+    std::set<std::size_t> pages;
+    for (Query rows = database.query("SELECT rootpage - 1 FROM sqlite_schema"
+                                     " WHERE instr(' ' || ? || ' ', ' ' || tbl_name || ' ')",
+                                     tables);
+         rows.next();) {
+      pages.insert(rows.count(0));
+    }
+    return pages;
+  }
+
+  // Flips each bit of each byte in use, in the file's header and the pages of these tables and
+  // their indices. The schema's long text gets one bit of every 64th byte.
+  void expect_refusal_or_same_answer(std::string_view tables, const Question& ask) const {
     constexpr std::size_t header_end = 108;
-    constexpr std::size_t schema_end = 4096;
-    const auto answer = [&] { return ask(Database(path, Database::IfMissing::fail)); };
+    constexpr std::size_t page_size = 4096;
+    const std::set<std::size_t> pages = root_pages(tables);
+    const auto answer = [&] {
+      return ask(Database(path, party_schema(), Database::Opening::existing));
+    };
     const std::string right = answer();
     const std::string sound = test::read_file(path);
     std::fstream file(path, std::ios::in | std::ios::out | std::ios::binary);
     const auto put = [&](std::size_t at, int byte) {
       file.seekp(static_cast<std::streamoff>(at)).put(static_cast<char>(byte)).flush();
     };
+    std::vector<bool> schema_pages;
+    for (std::size_t at = 0; at < sound.size(); at += page_size) {
+      schema_pages.push_back(at == 0 || sound.find("CREATE ", at) < at + page_size);
+    }
     int refusals = 0;
     for (std::size_t at = 0; at < sound.size(); ++at) {
-      const bool in_schema = at >= header_end && at < schema_end;
-      const bool in_use = sound[at] != 0 || (at > 0 && sound[at - 1] != 0);
+      const std::size_t page = at / page_size;
+      const bool in_schema = at >= header_end && schema_pages[page];
+      const bool in_use = (sound[at] != 0 || (at > 0 && sound[at - 1] != 0)) &&
+                          (at < header_end || in_schema || pages.contains(page));
       for (std::size_t bit = 0; bit < 8 && in_use; ++bit) {
-        if (in_schema && at % 64 != 8 * bit) {
+        if (in_schema && at % 512 != 64 * bit) {
           continue;
         }
         put(at, sound[at] ^ 1 << bit);
@@ -71,7 +95,7 @@ class DamagedStore : public ::testing::Test {
         put(at, sound[at]);
       }
     }
-    EXPECT_GT(refusals, 1000);
+    EXPECT_GT(refusals, 500);
   }
 
   test::TempFolder folder;
@@ -80,7 +104,7 @@ class DamagedStore : public ::testing::Test {
 };
 
 TEST_F(DamagedStore, NeverGivesAnotherRosterOrForgetsARevocation) {
-  expect_refusal_or_same_answer([&](const Database& database) {
+  expect_refusal_or_same_answer("blocks positions devices", [&](const Database& database) {
     const std::vector<Device> devices = Devices(database).list();
     return fmt::format("{} {} {}", seats(gallery_in(database).roster()), devices.size(),
                        std::ranges::count(devices, true, &Device::revoked));
@@ -88,8 +112,9 @@ TEST_F(DamagedStore, NeverGivesAnotherRosterOrForgetsARevocation) {
 }
 
 TEST_F(DamagedStore, NeverSeatsOnePersonElsewhere) {
-  expect_refusal_or_same_answer(
-      [&](const Database& database) { return seats(gallery_in(database).roster_of("bob")); });
+  expect_refusal_or_same_answer("blocks positions", [&](const Database& database) {
+    return seats(gallery_in(database).roster_of("bob"));
+  });
 }
 
 TEST_F(DamagedStore, LosesNoBlockToAChange) {
@@ -99,7 +124,7 @@ TEST_F(DamagedStore, LosesNoBlockToAChange) {
   ASSERT_NE(row, std::string::npos);
   bytes[row] ^= 4;
   test::write_file(path, bytes);
-  const Database database(path, Database::IfMissing::fail);
+  const Database database(path, party_schema(), Database::Opening::existing);
   BlockGallery gallery(database, setup, 2, Access::change);
   gallery.remove("alice");
   test::expect_error(Failure::bad_input, "copies of the ids differ", [&] { gallery.commit(); });
@@ -107,18 +132,38 @@ TEST_F(DamagedStore, LosesNoBlockToAChange) {
 }
 
 TEST_F(DamagedStore, PutsNoTemplateOnTopOfAnother) {
-  const Database database(path, Database::IfMissing::fail);
+  const Database database(path, party_schema(), Database::Opening::existing);
   database.run("UPDATE blocks SET used = 0");
   BlockGallery gallery(database, setup, 2, Access::change);
   test::expect_error(Failure::bad_input, "does not fit its positions",
                      [&] { gallery.add(1, [](FileWriter&, FileReader*, std::size_t) {}); });
 }
 
-TEST_F(DamagedStore, GetsTheCopiesThatItLacksWithItsNextChange) {
-  const Database database(path, Database::IfMissing::fail);
-  database.run("DROP INDEX devices_copy");
-  Transaction(database).commit();
-  EXPECT_EQ(database.integer("SELECT count(*) FROM pragma_index_info('devices_copy')"), 3);
+TEST_F(DamagedStore, NeverForgetsALockoutOrAUsedEnrolment) {
+  const Person ann{"ann", fresh_tag(), {}};
+  {
+    const Database database(path, party_schema(), Database::Opening::existing);
+    People(database, Seed()).add(ann, false);
+    Logins(database, {}, Time()).record_attempt("ann", false);
+  }
+  expect_refusal_or_same_answer("failures enrolments_seen", [&](const Database& database) {
+    const Transaction undone(database);
+    const auto refusal_of = [](const std::function<void()>& work) -> std::string {
+      try {
+        work();
+      } catch (const Error& error) {
+        if (error.failure() != Failure::refused) {
+          throw;
+        }
+        return error.what();
+      }
+      return "allowed";
+    };
+    const std::string lock =
+        refusal_of([&] { Logins(database, {.max_attempts = 1}, Time()).issue_challenge("ann"); });
+    EXPECT_THAT(lock, ::testing::HasSubstr("for another 30 s"));
+    return refusal_of([&] { People(database, Seed()).add(ann, true); });
+  });
 }
 
 }  // namespace

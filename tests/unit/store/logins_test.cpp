@@ -12,8 +12,6 @@ class Server : public ::testing::Test {
  protected:
   Server() {
     database.run_script("PRAGMA synchronous = OFF");
-    People::create_tables(database);
-    Logins::create_tables(database);
     enrol("alice");
   }
 
@@ -23,7 +21,7 @@ class Server : public ::testing::Test {
     return tag;
   }
   Logins at(std::chrono::milliseconds time, LoginPolicy policy = {}) const {
-    return {database, policy, Logins::Time(time)};
+    return {database, policy, Time(time)};
   }
   void fail(int times, std::chrono::milliseconds time) const {
     for (int i = 0; i < times; ++i) {
@@ -39,7 +37,7 @@ class Server : public ::testing::Test {
   std::int64_t bytes_read_by_a_login() const {
     const auto bytes_read = [] { return std::stoll(test::read_file("/proc/self/io").substr(6)); };
     const std::int64_t before = bytes_read();
-    const Database fresh(database.path(), Database::IfMissing::fail);
+    const Database fresh(database.path(), party_schema(), Database::Opening::existing);
     const Transaction transaction(fresh);
     People(fresh, test::seed_from(1)).find("person 50");
     Logins(fresh, {}).issue_challenge("person 50");
@@ -47,7 +45,7 @@ class Server : public ::testing::Test {
   }
 
   test::TempFolder folder;
-  Database database{folder / "state.db", Database::IfMissing::create};
+  Database database{folder / "state.db", party_schema(), Database::Opening::or_create};
   People people{database, test::seed_from(1)};
 };
 
@@ -136,6 +134,10 @@ TEST_F(Server, ALoginReadsAboutAsMuchAmongAHundredThousandAsAmongAHundred) {
   database.run(
       "WITH RECURSIVE n(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 100000) "
       "INSERT INTO people SELECT 'person ' || i, randomblob(16), zeroblob(200) FROM n");
+  database.run_script(
+      "INSERT INTO failures SELECT id, 1, 0 FROM people WHERE rowid > 200;"
+      "INSERT INTO query_counts SELECT id, 1, 0, 1 FROM people;"
+      "INSERT INTO unsettled SELECT enrolment, id, 'door', 1 FROM people");
   EXPECT_LT(bytes_read_by_a_login(), among_few * 3 / 2);
 }
 

@@ -36,7 +36,7 @@ class OneTimeKeysTest : public ::testing::Test {
   }
 
   test::TempFolder folder;
-  Database database{folder / "state.db", Database::IfMissing::create};
+  Database database{folder / "state.db", party_schema(), Database::Opening::or_create};
   fetool::Setup setup = fetool::Setup::with_fresh_id("test", Json::object());
   std::uint8_t answers = 0;
 };

@@ -28,14 +28,6 @@ Stamp stamp_of(const Message& message) {
 
 }  // namespace
 
-void create_freshness_tables(std::string_view role, const store::Database& database) {
-  if (role == "server") {
-    store::Requests::create_probes(database);
-  } else if (role == "provider") {
-    store::Requests::create_answers(database);
-  }
-}
-
 void require_recent(const Message& message) {
   const std::int64_t lifetime = integer_field(message.header().setup.params, "message_seconds", 1,
                                               store::most_message_seconds);

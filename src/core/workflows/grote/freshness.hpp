@@ -11,8 +11,6 @@ constexpr OptionSpec lifetime_option{"message-seconds", "N",
                                      "how long a probe or its answer is good for (default: 600)"};
 constexpr std::int64_t default_lifetime = 600;
 
-void create_freshness_tables(std::string_view role, const store::Database& database);
-
 // Refuses a message whose stamp is too far from this machine's clock.
 void require_recent(const Message& message);
 

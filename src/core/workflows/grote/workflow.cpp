@@ -21,16 +21,14 @@ void create(SetupFolder& folder) {
       write_stored_key(out, role == "provider" ? keys.for_provider : keys.for_gate);
     }
   };
-  const auto create_tables = [&](std::string_view role, const store::Database& database) {
-    create_freshness_tables(role, database);
+  const auto write_rows = [&](std::string_view role, const store::Database& database) {
     if (role == "server") {
       Gallery::create(database, keys.name);
     } else if (role == "provider") {
-      database.run_script(
-          "CREATE TABLE provider (next_slot INTEGER NOT NULL); INSERT INTO provider VALUES (0)");
+      database.run("INSERT INTO provider VALUES (0)");
     }
   };
-  create_parties(folder, {write_keys, create_tables});
+  create_parties(folder, {write_keys, write_rows});
   folder.write("server/" + search_keys_file(keys.name), search_keys_kind, {{"key", keys.name}},
                [&](FileWriter& out) { write_search_keys(out, scheme, keys.search); });
 }

@@ -45,7 +45,7 @@ Workflow two_party_workflow() {
       .setup_options = setup_options(),
       .plan = plan,
       .describe = describe,
-      .create = [](SetupFolder& folder) { create_parties(folder, {nullptr, create_login_tables}); },
+      .create = [](SetupFolder& folder) { create_parties(folder, {}); },
       .listed = {{{"layout", "daugman"}},
                  {{"layout", "open-iris"}},
                  {{"layout", "iris-mpc"}},

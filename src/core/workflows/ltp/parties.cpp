@@ -33,7 +33,7 @@ void create(SetupFolder& folder) {
       out.chunk(own.raw(shared_seed).view());
     }
   };
-  create_parties(folder, {write_keys, Server::create_tables});
+  create_parties(folder, {write_keys});
 }
 
 Member::Member(Call& call, std::string_view role)

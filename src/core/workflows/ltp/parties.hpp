@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/store/bulk_files.hpp"
+#include "core/store/reference_files.hpp"
 #include "core/workflows/common/results.hpp"
 #include "core/workflows/ltp/protocol.hpp"
 #include "core/workflows/ltp/settings.hpp"
@@ -57,8 +57,6 @@ class Server : public Member {
  public:
   explicit Server(Call& call);
 
-  static void create_tables(std::string_view role, const store::Database& database);
-
   // Adds all that `next` gives, or none. Only one is held at a time. Returns their number.
   std::size_t enrol(const std::function<std::optional<Enrolment>()>& next, bool replace);
   Challenge challenge(const std::string& id);
@@ -70,7 +68,7 @@ class Server : public Member {
 
  private:
   store::AnsweredQueries queries();
-  store::BulkFiles files(store::Access access);
+  store::ReferenceFiles files(store::Access access);
   bigint::Limbs read_reference(const store::BulkFiles& files, const store::Person& person);
 };
 

@@ -10,9 +10,6 @@
 namespace fetool::ltp {
 namespace {
 
-constexpr store::BulkFiles::Folder reference_shelf{"references", "reference",
-                                                   "SELECT file FROM reference_files"};
-
 // What the gallery keeps of a person, encrypted and bound to their id. A file's checksums stop no
 // forger, so the record also holds a one-time key for the reference and its Poly1305 tag.
 struct Record {
@@ -38,22 +35,12 @@ struct Record {
 
 Server::Server(Call& call) : Member(call, "server") {}
 
-void Server::create_tables(std::string_view role, const store::Database& database) {
-  create_login_tables(role, database);
-  if (role == "server") {
-    store::AnsweredQueries::create_tables(database);
-    database.run(
-        "CREATE TABLE reference_files (id TEXT PRIMARY KEY REFERENCES people ON DELETE CASCADE,"
-        " file INTEGER NOT NULL)");
-  }
-}
-
 store::AnsweredQueries Server::queries() {
-  return {database(), settings().policy, settings().hourly_limit};
+  return {database(), settings().policy, settings().hourly_limit, store::now(database())};
 }
 
-store::BulkFiles Server::files(store::Access access) {
-  return {database(), setup(), reference_shelf, access};
+store::ReferenceFiles Server::files(store::Access access) {
+  return {database(), setup(), access};
 }
 
 bigint::Limbs Server::read_reference(const store::BulkFiles& files, const store::Person& person) {
@@ -74,7 +61,7 @@ bigint::Limbs Server::read_reference(const store::BulkFiles& files, const store:
 
 std::size_t Server::enrol(const std::function<std::optional<Enrolment>()>& next, bool replace) {
   std::optional<Enrolment> person = next();  // Before the lock, as it can take seconds.
-  store::BulkFiles shelf = files(store::Access::change);
+  store::ReferenceFiles shelf = files(store::Access::change);
   std::size_t count = 0;
   for (; person; ++count) {
     const ByteView bytes = bytes_of(person->reference);
@@ -84,7 +71,7 @@ std::size_t Server::enrol(const std::function<std::optional<Enrolment>()>& next,
                   person->grant};
     crypto_onetimeauth(record.tag.data(), bytes.data(), bytes.size(), record.key.data());
     people_of(*this).add({person->id, person->tag, record.to_bytes()}, replace);
-    database().run("INSERT INTO reference_files VALUES (?, ?)", person->id, record.file);
+    shelf.assign(person->id, record.file);
     person.reset();
     person = next();
   }
@@ -112,7 +99,7 @@ void Server::settle(std::span<const store::Report> reports, const std::string& d
 Response Server::evaluate(const Query& query, const std::string& device) {
   paillier_face::check_positions(query.positions);
   settle(query.reports, device);  // They stand even if this query is refused.
-  const store::BulkFiles shelf = files(store::Access::read);
+  const store::ReferenceFiles shelf = files(store::Access::read);
   store::Transaction transaction(database());
   peer(device);  // Still not revoked, now that nothing can change.
   const std::string id = queries().admit(query.challenge, query.tag, device);
@@ -128,7 +115,7 @@ void Server::remove(Call& call) {
 }
 
 void Server::check(Call& call) {
-  const store::BulkFiles shelf = files(store::Access::read);
+  const store::ReferenceFiles shelf = files(store::Access::read);
   check_people(call, *this, [&](const store::Person& person) {
     at_place("the reference of " + in_quotes(person.id), [&] { read_reference(shelf, person); });
   });

@@ -144,8 +144,9 @@ void send_probe(Call& call) {
       at_place(file.name(), [&] { return device.ask(challenge, faces.front()); });
   at_place(file.name(), [&] { require_expected_id(call, question.id); });
   store::Transaction transaction(device.database());
-  question.query.reports = store::SentQueries(device.database(), device.settings().policy)
-                               .send(question.query.tag, question.id);
+  question.query.reports =
+      store::SentQueries(device.database(), device.settings().policy, store::now(device.database()))
+          .send(question.query.tag, question.id);
   transaction.commit();
   MessageWriter out = device.start_message(call.output(), "probe");
   out.sealed_chunk(message.sender(), query_to_bytes(question.query));
@@ -174,7 +175,8 @@ void match_responses(Call& call) {
   }
   // All or none, so that one bad response costs the others nothing.
   store::Transaction transaction(device.database());
-  const store::SentQueries sent(device.database(), device.settings().policy);
+  const store::SentQueries sent(device.database(), device.settings().policy,
+                                store::now(device.database()));
   for (std::size_t index = 0; index < responses.size(); ++index) {
     at_place(call.inputs[index].name(), [&] {
       const std::string id = sent.id_awaiting(responses[index].query);

@@ -73,11 +73,6 @@ SecretBytes ids_to_bytes(const store::Roster& roster) {
   return text.take();
 }
 
-void Gallery::create(const store::Database& database, const std::string& key_name) {
-  KeyedGallery::create(database, key_name);
-  database.run("ALTER TABLE server ADD COLUMN next_key INTEGER NOT NULL DEFAULT 0");
-}
-
 Gallery::Gallery(const Scheme& scheme, Party& server, store::Access access)
     : KeyedGallery(server, scheme.layout().slots, access), scheme_(scheme) {}
 

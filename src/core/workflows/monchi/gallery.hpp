@@ -20,8 +20,6 @@ SecretBytes ids_to_bytes(const store::Roster& roster);
 // The server's gallery, locked for as long as this lives.
 class Gallery : public KeyedGallery {
  public:
-  static void create(const store::Database& database, const std::string& key_name);
-
   Gallery(const Scheme& scheme, Party& server, store::Access access);
 
   // `block` has the templates in its first slots. Returns the position of the first.

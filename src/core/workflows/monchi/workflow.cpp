@@ -29,19 +29,16 @@ void create(SetupFolder& folder) {
       write_stored_key(out, to_stored(scheme, name, keys.public_key));
     }
   };
-  const auto create_tables = [&](std::string_view role, const store::Database& database) {
+  const auto write_rows = [&](std::string_view role, const store::Database& database) {
     if (is_holder(role)) {
       store::OneTimeKeys::create(database);
     } else if (role == "server") {
       Gallery::create(database, name);
     } else if (role == "dealer") {
-      database.run_script(
-          "CREATE TABLE dealer"
-          "  (generation INTEGER NOT NULL, deals INTEGER NOT NULL, next_key INTEGER NOT NULL);"
-          "INSERT INTO dealer VALUES (1, 0, 0)");
+      database.run("INSERT INTO dealer VALUES (1, 0, 0)");
     }
   };
-  create_parties(folder, {write_keys, create_tables});
+  create_parties(folder, {write_keys, write_rows});
 }
 
 Json inspect_state(const FileReader& file) {

@@ -4,6 +4,7 @@
 
 #include "core/base/progress.hpp"
 #include "core/input/ids.hpp"
+#include "core/store/copies.hpp"
 #include "core/workflows/common/results.hpp"
 #include "core/workflows/parties/keyring.hpp"
 
@@ -27,10 +28,7 @@ std::vector<std::string> read_ids(ByteView bytes, const std::string& file) {
 
 void KeyedGallery::create(const store::Database& database, const std::string& key_name) {
   BlockGallery::create(database);
-  database.run_script(
-      "CREATE TABLE server (key_name TEXT NOT NULL);"
-      "CREATE TABLE enrolments (name TEXT PRIMARY KEY)");
-  database.run("INSERT INTO server VALUES (?)", key_name);
+  database.run("INSERT INTO server (key_name) VALUES (?)", key_name);
 }
 
 std::string KeyedGallery::key_name(const store::Database& database) {
@@ -74,10 +72,11 @@ std::size_t KeyedGallery::admit(
       read_ids(enrolment.unseal(enrolment.chunks().size() - 1, server_.identity()), file.name());
   store(ids);
   // Or an old message would bring back someone who has been removed.
-  if (server_.database().run("INSERT OR IGNORE INTO enrolments VALUES (?)",
-                             text_detail(file, "enrolment")) == 0) {
+  const std::string name = text_detail(file, "enrolment");
+  if (store::has_row(server_.database(), "enrolments", "name = ?1", name)) {
     throw refusal("{}: has been enrolled before, and is good only once", file.name());
   }
+  server_.database().run("INSERT INTO enrolments VALUES (?)", name);
   return ids.size();
 }
 

@@ -42,13 +42,6 @@ store::LoginPolicy login_policy_from_json(const Json& params) {
       std::chrono::seconds(integer_field(params, "challenge_seconds", 1, most_challenge_seconds))};
 }
 
-void create_login_tables(std::string_view role, const store::Database& database) {
-  if (role == "server") {
-    store::People::create_tables(database);
-    store::Logins::create_tables(database);
-  }
-}
-
 store::People people_of(Party& server) {
   return {server.database(), server.identity().storage_key()};
 }

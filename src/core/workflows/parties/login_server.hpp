@@ -16,9 +16,6 @@ const OptionSpecs& login_options();
 Json plan_logins(const Options& options);
 store::LoginPolicy login_policy_from_json(const Json& params);
 
-// For PartyContents: the tables of People and Logins, at the party whose role is "server".
-void create_login_tables(std::string_view role, const store::Database& database);
-
 store::People people_of(Party& server);
 
 // Writes the verdicts of probes 0 to count - 1. If their failures bring on a lockout, those already

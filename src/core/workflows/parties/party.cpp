@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
+#include "core/store/owner.hpp"
 
 namespace fetool {
 namespace {
@@ -15,18 +16,6 @@ Identity read_identity(const FileReader& key, ByteReader in) {
   const std::string name =
       at_place(key.name(), [&] { return text_field(key.header().details, "name"); });
   return {name, party_of(key.header()), seed};
-}
-
-// Ties a database to one party of one setup, so that another's cannot stand in for it.
-void create_owner(const store::Database& database, const PublicIdentity& owner) {
-  database.run("CREATE TABLE owner (verifying_key BLOB NOT NULL)");
-  database.run("INSERT INTO owner VALUES (?)", owner.verifying_key);
-}
-
-void check_owner(const store::Database& database, const PublicIdentity& owner) {
-  if (!database.query("SELECT 1 FROM owner WHERE verifying_key = ?", owner.verifying_key).next()) {
-    throw bad_input("{}: belongs to another party or another setup", database.path());
-  }
 }
 
 }  // namespace
@@ -47,12 +36,13 @@ std::optional<store::Database> store_beside(const FileReader& key) {
   if (!std::filesystem::exists(folder / party_database_name)) {
     return std::nullopt;
   }
-  store::Database database(folder / party_database_name, store::Database::IfMissing::fail);
+  store::Database database(folder / party_database_name, store::party_schema(),
+                           store::Database::Opening::read_only);
   if (std::filesystem::exists(folder / "identity.pub")) {
     FileReader identity(Source::open(folder / "identity.pub"));
     identity.expect("identity", key.header().setup);
     ByteReader in = identity.fields();
-    check_owner(database, PublicIdentity::read(in));
+    store::require_owner(database, PublicIdentity::read(in));
   }
   return database;
 }
@@ -104,8 +94,9 @@ std::filesystem::path Party::folder() const {
 
 const store::Database& Party::database() {
   if (!database_) {
-    database_.emplace(folder() / party_database_name, store::Database::IfMissing::fail);
-    check_owner(*database_, identity_.public_part());
+    database_.emplace(folder() / party_database_name, store::party_schema(),
+                      store::Database::Opening::existing);
+    store::require_owner(*database_, identity_.public_part());
   }
   return *database_;
 }
@@ -175,17 +166,16 @@ void write_party(SetupFolder& folder, const std::string& subfolder, const Public
   });
 
   const store::Database database(folder.draft() / subfolder / party_database_name,
-                                 store::Database::IfMissing::create);
+                                 store::party_schema(), store::Database::Opening::or_create);
   store::Transaction transaction(database);
-  create_owner(database, identity);
-  store::Devices::create_tables(database);
+  store::set_owner(database, identity);
   for (const PublicIdentity& other : known) {
     if (is_device(other)) {
       store::Devices(database).add(other);
     }
   }
-  if (contents.create_tables) {
-    contents.create_tables(identity.role, database);
+  if (contents.write_rows) {
+    contents.write_rows(identity.role, database);
   }
   transaction.commit();
 }

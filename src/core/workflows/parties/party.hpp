@@ -66,7 +66,7 @@ class Party {
 // What a scheme adds to a new party's folder. Either may be empty.
 struct PartyContents {
   std::function<void(std::string_view role, ChunkWriter&)> write_keys;
-  std::function<void(std::string_view role, const store::Database&)> create_tables;
+  std::function<void(std::string_view role, const store::Database&)> write_rows;
 };
 
 // A folder for each of the workflow's roles, all known to each other.

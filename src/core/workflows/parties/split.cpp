@@ -14,21 +14,17 @@ struct LastSplit {
   std::vector<ShardEntry> shards;
 };
 
-// The table comes with the first split, so other servers' stores do not have it.
 std::optional<LastSplit> last_split(const store::Database& database) {
-  if (!database.has_table("split")) {
+  store::Query row = database.query("SELECT revision, shards FROM split");
+  if (!row.next()) {
     return std::nullopt;
   }
-  store::Query row = database.query("SELECT revision, shards FROM split");
-  row.next();
   return LastSplit{row.count(0), read_shard_entries({row.bytes(1), database.path()})};
 }
 
 void record_split(const store::Database& database, std::int64_t revision, ByteView entries) {
   store::Transaction transaction(database);
-  database.run_script(
-      "CREATE TABLE IF NOT EXISTS split (revision INTEGER NOT NULL, shards BLOB NOT NULL);"
-      "DELETE FROM split");
+  database.run("DELETE FROM split");
   database.run("INSERT INTO split VALUES (?, ?)", revision, entries);
   transaction.commit();
 }

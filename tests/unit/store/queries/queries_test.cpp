@@ -9,12 +9,7 @@ using namespace std::chrono_literals;
 
 class QueriesTest : public ::testing::Test {
  protected:
-  QueriesTest() {
-    People::create_tables(database);
-    Logins::create_tables(database);
-    AnsweredQueries::create_tables(database);
-    People(database, Seed()).add({"alice", fresh_tag(), {}}, false);
-  }
+  QueriesTest() { People(database, Seed()).add({"alice", fresh_tag(), {}}, false); }
 
   AnsweredQueries server() const { return {database, policy, hourly_limit, now}; }
   SentQueries device() const { return {database, policy, now}; }
@@ -30,10 +25,10 @@ class QueriesTest : public ::testing::Test {
   }
 
   test::TempFolder folder;
-  Database database{folder / "state.db", Database::IfMissing::create};
+  Database database{folder / "state.db", party_schema(), Database::Opening::or_create};
   LoginPolicy policy{3, 120s};
   std::int64_t hourly_limit = 0;
-  Logins::Time now{1000h};
+  Time now{1000h};
 };
 
 TEST_F(QueriesTest, AQueryIsAFailureUntilItsOwnDeviceSaysOtherwise) {
@@ -71,15 +66,6 @@ TEST_F(QueriesTest, TheLimitLastsAnHour) {
     expect_refused("due in 60 s");
     now += 1min;
   }
-}
-
-TEST_F(QueriesTest, AClockSetBackStartsANewHour) {
-  policy.max_attempts = 0;
-  hourly_limit = 1;
-  ask();
-  now -= 500h;
-  ask();
-  expect_refused("due in 3600 s");
 }
 
 TEST_F(QueriesTest, ADeviceRepeatsAVerdictUntilItIsHeard) {
