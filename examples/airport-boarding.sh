@@ -18,10 +18,11 @@ cd "$work"
 
 fetool setup monchi --length 16 --threshold 0.8 --capacity 6 --quiet -o site
 
-# Before the flight: one-time keys for the holders, and check-in.
+# Before the flight: one-time keys for the holders, which the server counts, and check-in.
 fetool keygen -k site/dealer --searches 20 --quiet -o pool.msg
-fetool keygen -k site/holder-0 --quiet pool.msg
-fetool keygen -k site/holder-1 --quiet pool.msg
+for party in holder-0 holder-1 server; do
+  fetool keygen -k "site/$party" --quiet pool.msg
+done
 fetool enroll -k site/enroller --quiet "$data/passengers.csv" | fetool enroll -k site/server --quiet
 
 # Turns a face on standard input into the two holders' shares of the decision.

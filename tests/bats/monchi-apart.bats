@@ -82,17 +82,6 @@ setup() {
   refused 5 "decided already" fetool match -k site/gate a.r0 a.r1
 }
 
-@test "the gate can refuse an answer that was held back" {
-  fill_pool --searches 2 --gallery-size 3
-  scores a 2 && scores b 1
-  for search in a b; do first_round $search && second_round $search; done
-  sleep 1.1
-  refused 5 "a.r0: has expired" fetool match -k site/gate --message-seconds 1 a.r0 a.r1
-  run -0 fetool match -k site/gate --message-seconds 86400 a.r0 a.r1
-  refused 5 "decided already" fetool match -k site/gate --message-seconds 86400 a.r0 a.r1
-  run -0 fetool match -k site/gate b.r0 b.r1
-}
-
 @test "an enrolment that waits for the gallery is refused if its sender is revoked meanwhile" {
   faces 3 | fetool enroll -k site/enroller --id p3 -o late.msg
   exec {lock}<site/server/gallery
@@ -195,12 +184,11 @@ setup() {
   # The refused halves hold p1, so their keys must not be used again.
   run -3 fetool gallery rekey -k site/server half.0 half.1 -o out
   assert_output --partial "at the dealer"
-  run -0 fetool gallery rekey -k site/holder-0 old.msg -o again.0
-  assert_output --partial "these keys have been used before"
-  fetool gallery rekey -k site/dealer -o keys.msg
-  fetool gallery rekey -k site/server keys.msg -o old.msg
-  run -0 fetool gallery rekey -k site/holder-0 old.msg -o fresh.0
-  refute_output --partial "used before"
+  fetool gallery rekey -k site/holder-0 old.msg -o again.0
+  fetool gallery rekey -k site/server keys.msg -o changed.msg
+  for holder in 0 1; do
+    refused 5 "keys have been used before" fetool gallery rekey -k "site/holder-$holder" changed.msg -o out
+  done
   mv half.1 stale.1
   start_rekey
   refused 3 "different re-keyings" fetool gallery rekey -k site/server half.0 stale.1 -o out

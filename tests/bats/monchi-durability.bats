@@ -79,7 +79,7 @@ rival_searches() {
   worker() {
     enrol "$1"
     for _ in 1 2; do
-      scores "$1" "$1" && decision "$1"
+      scores "$1" "$1" && decision "$1" --probe "$1.p"
     done
   }
   workers=()

@@ -33,9 +33,9 @@ keys_left() {
   fetool inspect --json "site/holder-$1" | jq .state.one_time_keys_left
 }
 
-# The server's message for these faces, in $1.s.
+# The gate's probe for these faces, in $1.p, and the server's message, in $1.s.
 scores() {
-  faces "${@:2}" | fetool encrypt -k site/gate | fetool evaluate -k site/server -o "$1.s"
+  faces "${@:2}" | fetool encrypt -k site/gate -o "$1.p" && fetool evaluate -k site/server "$1.p" -o "$1.s"
 }
 
 first_round() {
@@ -48,7 +48,7 @@ second_round() {
 }
 
 decision() {
-  first_round "$1" && second_round "$1" && fetool match -k site/gate "$1.r0" "$1.r1"
+  first_round "$1" && second_round "$1" && fetool match -k site/gate "$1.r0" "$1.r1" "${@:2}"
 }
 
 # Every step of a re-keying up to the server's last, which takes half.0 and half.1.

@@ -191,7 +191,7 @@ load monchi
   faces {0..15} | fetool encrypt -k site/gate -o probes.msg
   assert_equal "$(blocks_opened evaluate -k site/server probes.msg)" 3
   fetool gallery split -k site --shards 1 --quiet -o shards
-  fetool scatter -k site/server probes.msg -o job.msg
+  faces {0..15} | fetool encrypt -k site/gate | fetool scatter -k site/server -o job.msg
   assert_equal "$(blocks_opened evaluate -k shards/shard-0 job.msg)" 3
 
   # The packing of a million faces, whose probes are 57 MB each.

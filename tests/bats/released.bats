@@ -172,26 +172,28 @@ finds() {
   assert_output "$FOUND"
 }
 
-# Takes the scores in new.s to the gate, which must find zoë.
+# Takes the scores in new.s through both rounds.
 holders_answer() {
   local holder
   for holder in 0 1; do fetool share -k "site/holder-$holder" new.s -o "new.m$holder"; done
   for holder in 0 1; do fetool share -k "site/holder-$holder" new.m0 new.m1 -o "new.r$holder"; done
-  gives $'0\tmatch\tzoë' match -k site/gate new.r0 new.r1
 }
 
 @test "monchi: a gallery with a dead position, a pool, and a search under way" {
   local party
   finds site
   fetool share -k site/holder-1 m0.msg m1.msg -o r1.msg
-  gives $'0\tmatch\tzoë' match -k site/gate r0.msg r1.msg
+  refused 5 "has expired" fetool match -k site/gate r0.msg r1.msg
+  refused 5 "has expired" fetool evaluate -k site/server p.msg -o out
   fetool share -k site/holder-0 s.msg | cmp - m0.msg
   assert_equal "$(fetool inspect --json site/holder-1 | jq .state.one_time_keys_left)" $((10 * 2 - 2))
 
-  # The same probe again, with the pool's next keys.
-  sqlite3 site/gate/state.db "ATTACH '$RELEASED/monchi/site/gate/state.db' AS old; INSERT INTO requests SELECT * FROM old.requests"
-  fetool evaluate -k site/server p.msg -o new.s
+  # A new probe, with the old pool's next keys.
+  fetool keygen -k site/server pool.msg
+  fetool encrypt -k site/gate <<<1,2,3,5 | fetool evaluate -k site/server -o new.s
   holders_answer
+  gives $'0\tmatch\tzoë' match -k site/gate new.r0 new.r1
+  assert_equal "$(fetool inspect --json site/server | jq .state.searches_left)" 8
   run -0 fetool keygen -k site/holder-0 pool.msg
   assert_output --partial "taken before"
 
@@ -211,6 +213,12 @@ holders_answer() {
   cmp shards/shard-0/party.key "$samples/monchi-shard.key"
   fetool evaluate -k shards/shard-0 "$samples/monchi-job.msg" -o new.s
   holders_answer
+  refused 5 "has expired" fetool match -k site/gate new.r0 new.r1
+  # This copy of the server did not make that job, and must get past its keys.
+  fetool encrypt -k site/gate <<<1,2,3,5 | fetool evaluate -k site/server -o skipped.s
+  fetool encrypt -k site/gate <<<1,2,3,5 | fetool scatter -k site/server | fetool evaluate -k shards/shard-0 -o new.s
+  holders_answer
+  gives $'0\tmatch\tzoë' match -k site/gate new.r0 new.r1
 }
 
 # tests/unit/format/released_test.cpp decrypts the enrolment, and searches with large files from a seed.

@@ -20,9 +20,9 @@ split_site() {
   fetool gallery split -k site/server --shards 3 --quiet -o shards
 }
 
-# The server's job for these faces, in $1.job.
+# The gate's probe for these faces, in $1.p, and the server's job, in $1.job.
 scatter() {
-  faces "${@:2}" | fetool encrypt -k site/gate | fetool scatter -k site/server -o "$1.job"
+  faces "${@:2}" | fetool encrypt -k site/gate -o "$1.p" && fetool scatter -k site/server "$1.p" -o "$1.job"
 }
 
 # Takes a shard's answer in $1.s to what the deciding party reads, in $1.r*.
@@ -46,6 +46,6 @@ merge() {
   if [[ -d site/provider ]]; then
     fetool match -k site/provider "$@"
   else
-    fetool match -k site/gate "$@"
+    fetool match -k site/gate --message-seconds 3600 "$@"
   fi
 }

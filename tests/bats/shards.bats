@@ -21,7 +21,7 @@ use() {
 }
 
 b_can_be_decided() {
-  run -0 merge b.*.r*
+  run -0 merge --probe b.p b.*.r*
   assert_output $'0\tmatch\tp130'
 }
 
@@ -188,7 +188,8 @@ b_can_be_decided() {
 @test "grote's probe is scattered once, and its job can be run again on any copy of a shard" {
   use grote
   cp -r shards/shard-1 spare
-  fetool evaluate -k spare b.job -o again.r
+  fetool evaluate -k spare b.job --threads 3 -o again.r
+  cmp again.r b.1.r
   refused 3 "answers for shard-1, and so does" merge b.*.r again.r
   run -0 merge b.[02].r again.r
   assert_output $'0\tmatch\tp130'
@@ -245,6 +246,7 @@ b_can_be_decided() {
   echo secret >pass
   fetool gallery split -k site --shards 1 --new-passphrase-file pass --quiet -o locked
   scatter a 0
+  refused 2 "would take off" fetool gallery split -k site -o locked
   refused 2 "passphrase" fetool evaluate -k locked/shard-0 a.job </dev/null
   fetool evaluate -k locked/shard-0 --passphrase-file pass a.job -o a.s
   pass_on a

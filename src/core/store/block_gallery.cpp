@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/store/copies.hpp"
 #include "core/store/id_errors.hpp"
+#include "core/store/new_ids.hpp"
 
 namespace fetool::store {
 namespace {
@@ -55,8 +56,15 @@ std::int64_t position_of(const Database& database, const std::string& id) {
 
 }  // namespace
 
-void BlockGallery::create(const Database& database) {
+void BlockGallery::create(const Database& database, const std::string& key_name) {
   database.run("INSERT INTO revision VALUES (0)");
+  database.run("INSERT INTO server (key_name) VALUES (?)", key_name);
+}
+
+std::string BlockGallery::key_name(const Database& database) {
+  Query row = database.query("SELECT key_name FROM server");
+  row.next();
+  return row.text(0);
 }
 
 BlockGallery::BlockGallery(const Database& database, const Setup& setup,
@@ -64,6 +72,19 @@ BlockGallery::BlockGallery(const Database& database, const Setup& setup,
     : database_(database),
       slots_(static_cast<std::int64_t>(slots_per_block)),
       files_(database, setup, gallery_files, access) {}
+
+void BlockGallery::set_key_name(const std::string& name) const {
+  database_.run("UPDATE server SET key_name = ?", name);
+  database_.run("DELETE FROM enrolments");
+}
+
+bool BlockGallery::take_enrolment(const std::string& name) const {
+  if (has_row(database_, "enrolments", "name = ?1", name)) {
+    return false;
+  }
+  database_.run("INSERT INTO enrolments VALUES (?)", name);
+  return true;
+}
 
 std::int64_t BlockGallery::revision() const {
   return database_.integer("SELECT revision FROM revision");
@@ -163,9 +184,13 @@ void BlockGallery::name(std::int64_t position, const std::string& id, bool repla
   if (!added_.insert(id).second) {
     throw bad_input("the id {} is there twice", in_quotes(id));
   }
-  if (database_.run(replace ? "INSERT OR REPLACE INTO positions VALUES (?, ?)"
-                            : "INSERT OR IGNORE INTO positions VALUES (?, ?)",
-                    position, id) == 0) {
+  if (database_.run("INSERT OR IGNORE INTO positions VALUES (?, ?)", position, id) > 0) {
+    if (!cleared_) {
+      new_ids_.push_back(id);
+    }
+  } else if (replace) {
+    database_.run("INSERT OR REPLACE INTO positions VALUES (?, ?)", position, id);
+  } else {
     throw enrolled_already(id);
   }
 }
@@ -176,9 +201,11 @@ void BlockGallery::remove(const std::string& id) {
 
 void BlockGallery::clear() {
   database_.run_script("DELETE FROM positions; DELETE FROM blocks");
+  cleared_ = true;
 }
 
 void BlockGallery::commit() {
+  check_new_ids(database_, "positions", new_ids_);
   const std::int64_t emptied = database_.run(
       "DELETE FROM blocks WHERE NOT EXISTS (SELECT 1 FROM positions"
       "  WHERE position >= block * ?1 AND position < (block + 1) * ?1)",

@@ -34,12 +34,20 @@ struct Roster {
 class BlockGallery {
  public:
   // Once, at setup.
-  static void create(const Database& database);
+  static void create(const Database& database, const std::string& key_name);
+  // Of the key that the templates are encrypted under.
+  static std::string key_name(const Database& database);
   static std::int64_t live_positions(const Database& database);
   static std::int64_t dead_positions(const Database& database);
 
   BlockGallery(const Database& database, const Setup& setup, std::size_t slots_per_block,
                Access access);
+
+  std::string key_name() const { return key_name(database_); }
+  // Also forgets the enrolments, which are all under older keys.
+  void set_key_name(const std::string& name) const;
+  // False if an enrolment of this name has been taken under the gallery's key.
+  bool take_enrolment(const std::string& name) const;
 
   // Rises with every commit.
   std::int64_t revision() const;
@@ -63,10 +71,11 @@ class BlockGallery {
   // Gives a block a new file. Its positions stay as they are.
   void rewrite(const GalleryBlock& block, const std::function<void(FileWriter&)>& write);
   // Makes a new position live. An id that is there already is bad input, unless `replace` is set
-  // and it came in an earlier change.
+  // and it came in an earlier change. So, on commit, is a new one that new_ids.hpp refuses.
   void name(std::int64_t position, const std::string& id, bool replace);
   // An unknown id is bad input.
   void remove(const std::string& id);
+  // To lay the same people out afresh. Their ids do not count as new.
   void clear();
   void commit();
 
@@ -81,6 +90,8 @@ class BlockGallery {
   std::int64_t slots_;
   BulkFiles files_;
   std::unordered_set<std::string> added_;
+  std::vector<std::string> new_ids_;
+  bool cleared_ = false;
   mutable bool ids_compared_ = false;
 };
 

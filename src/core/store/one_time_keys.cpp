@@ -23,6 +23,20 @@ Error already_used(const Database& database, KeyRange keys) {
 
 }  // namespace
 
+std::vector<KeyRange> joined_from(std::int64_t first, std::vector<KeyRange> ranges) {
+  std::ranges::sort(ranges, {}, &KeyRange::first);
+  std::vector<KeyRange> joined;
+  for (KeyRange range : ranges) {
+    range.first = std::max(range.first, first);
+    if (!joined.empty() && range.first <= joined.back().end) {
+      joined.back().end = std::max(joined.back().end, range.end);
+    } else if (range.size() > 0) {
+      joined.push_back(range);
+    }
+  }
+  return joined;
+}
+
 void OneTimeKeys::create(const Database& database) {
   database.run_script("INSERT INTO shortage VALUES (0); INSERT INTO oldest VALUES (0)");
 }
@@ -33,14 +47,18 @@ std::int64_t OneTimeKeys::next_key(const Database& database) {
       "shortage)");
 }
 
+std::vector<KeyRange> OneTimeKeys::ranges_left(const Database& database) {
+  std::vector<KeyRange> pieces;
+  for (Query rows = database.query("SELECT first_key, end_key FROM pieces"); rows.next();) {
+    pieces.push_back({rows.count(0), rows.count(1)});
+  }
+  return joined_from(next_key(database), std::move(pieces));
+}
+
 std::int64_t OneTimeKeys::keys_left(const Database& database) {
-  std::int64_t counted_to = next_key(database);
   std::int64_t left = 0;
-  for (Query pieces = database.query("SELECT first_key, end_key FROM pieces ORDER BY first_key");
-       pieces.next();) {
-    const std::int64_t first = std::max(counted_to, pieces.count(0));
-    counted_to = std::max(counted_to, pieces.count(1));
-    left += std::max<std::int64_t>(counted_to - first, 0);
+  for (const KeyRange& range : ranges_left(database)) {
+    left += range.size();
   }
   return left;
 }

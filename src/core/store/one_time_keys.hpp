@@ -16,7 +16,12 @@ constexpr std::string_view pool_piece_kind = "pool-piece";
 struct KeyRange {
   std::int64_t first;
   std::int64_t end;
+
+  std::int64_t size() const { return end - first; }
 };
+
+// The same keys from `first` on, in rising ranges that are not empty and do not touch.
+std::vector<KeyRange> joined_from(std::int64_t first, std::vector<KeyRange> ranges);
 
 // Keys that were dealt together. Where two deals cover one number, the higher serial counts, so
 // holders that have taken the same deals agree whatever the order in which they took them.
@@ -46,8 +51,9 @@ class OneTimeKeys {
 
   // Once, at setup.
   static void create(const Database& database);
-  // The first number after every search so far, and how many keys there are from it on.
+  // The first number after every search so far, and the keys that there are from it on.
   static std::int64_t next_key(const Database& database);
+  static std::vector<KeyRange> ranges_left(const Database& database);
   static std::int64_t keys_left(const Database& database);
 
   OneTimeKeys(const Database& database, const Setup& setup);

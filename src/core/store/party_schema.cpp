@@ -30,6 +30,28 @@ CREATE INDEX clock_copy ON clock (time, wall, uptime, boot, host);
   database.run("UPDATE query_counts SET hour_start = ?1 WHERE hour_start > ?1", wall);
 }
 
+void add_stamps_and_pools(const Database& database) {
+  // Probes from before this step have no number above 0, and so count as forgotten. So do the
+  // answers up to the last that a provider decided, whose numbers are below any that follow.
+  database.run_script(R"(
+CREATE TABLE gates (name TEXT PRIMARY KEY, newest INTEGER NOT NULL, forgotten INTEGER NOT NULL);
+CREATE INDEX gates_copy ON gates (newest, forgotten);
+INSERT INTO gates SELECT gate, number, number FROM answers;
+DROP TABLE answers;
+DROP TABLE probes;
+DROP TABLE request_times;
+DROP TABLE requests;
+CREATE TABLE stamps (gate TEXT NOT NULL, tag BLOB NOT NULL, number INTEGER NOT NULL,
+  expires INTEGER NOT NULL, PRIMARY KEY (gate, tag));
+CREATE INDEX stamps_twin ON stamps (gate, tag, number, expires);
+CREATE INDEX stamps_by_expiry ON stamps (expires);
+CREATE TABLE pools (first_key INTEGER PRIMARY KEY, end_key INTEGER NOT NULL);
+CREATE INDEX pools_copy ON pools (end_key);
+CREATE TABLE rekeyings (key TEXT PRIMARY KEY, generation INTEGER NOT NULL, gallery BLOB NOT NULL);
+CREATE INDEX rekeyings_copy ON rekeyings (generation, gallery);
+)");
+}
+
 }  // namespace
 
 const Schema& party_schema() {
@@ -38,6 +60,7 @@ const Schema& party_schema() {
                                  add_owner_and_devices,         // 1
                                  upgrade_party_from_version_1,  // 2
                                  add_clock,                     // 3
+                                 add_stamps_and_pools,          // 4
                              }};
   return schema;
 }

@@ -6,7 +6,7 @@ declare -gA READERS=(
   [site/provider/state.db]="decides i.msg && is_refused decides i.msg && lists_devices provider"
   [carol.msg]="fetool enroll -k site/server carol.msg && prints \$'0\tmatch\tcarol' fetool match -k site <<<-4,3"
   [site/gate/party.key]="fetool encrypt -k site/gate -o probe <<<1,3 && evaluates probe"
-  [site/gate/state.db]="lists_devices gate"
+  [site/gate/state.db]="fetool encrypt -k site/gate -o probe <<<1,3 && evaluates probe && lists_devices gate"
   [p.msg]="evaluates p.msg"
   [site/server/party.key]="evaluates p.msg"
   [site/server/state.db]="prints \$'alice\nbob' fetool gallery list -k site && lists_devices server && scatters p.msg"
@@ -70,11 +70,11 @@ scenario() {
   make_devices gate
   printf 'id,a,b\nalice,1,2\nbob,4,-3\n' | fetool enroll -k site
   fetool enroll -k site/provider --id carol -o carol.msg <<<-4,3
-  fetool encrypt -k site/gate -o p.msg <<<1,3
   fetool encrypt -k site/gate <<<1,3 | fetool evaluate -k site/server -o i.msg
   fetool gallery split -k site/server --shards 1 -o shards
   fetool encrypt -k site/gate <<<1,3 | fetool scatter -k site/server -o job.msg
   fetool evaluate -k shards/shard-0 job.msg -o shard-i.msg
+  fetool encrypt -k site/gate -o p.msg <<<1,3
   fetool gallery rekey -k site/server -o old.msg
   fetool gallery rekey -k site/provider old.msg -o new.msg
   cp -r site/server rekeyed

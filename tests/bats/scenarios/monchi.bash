@@ -7,51 +7,51 @@ declare -gA READERS=(
   [carol.msg]="enrols carol.msg"
   [site/dealer/party.key]=deals
   [site/dealer/state.db]="deals && lists_devices dealer"
-  [pool.msg]="fetool keygen -k site pool.msg && evaluates p.msg"
+  [pool.msg]="fetool keygen -k site/server pool.msg && fetool keygen -k site pool.msg && evaluates p.msg"
   [site/gate/party.key]="fetool encrypt -k site/gate -o probe <<<1,2,3,5 && evaluates probe"
-  [site/gate/state.db]="decides r0.msg r1.msg && lists_devices gate"
+  [site/gate/state.db]="decides r.probe r0.msg r1.msg && is_refused decides r.probe r0.msg r1.msg && lists_devices gate"
   [p.msg]="evaluates p.msg"
   [site/server/party.key]="evaluates p.msg"
   [site/server/state.db]="scatters p.msg && enrols carol.msg && lists_devices server"
   [site/server/gallery/*]="evaluates p.msg"
-  [s.msg]="masks s.msg"
-  [site/holder-0/party.key]="masks s.msg"
+  [s.msg]="masks s.probe s.msg"
+  [site/holder-0/party.key]="masks s.probe s.msg"
   [site/holder-1/party.key]="fetool gallery rekey -k site/holder-1 old.msg -o out && installs out"
-  [site/holder-0/state.db]="compares m0.msg m1.msg && masks s.msg"
+  [site/holder-0/state.db]="compares m.probe m0.msg m1.msg && masks s.probe s.msg"
   [site/holder-1/state.db]="lists_devices holder-1"
-  [site/holder-0/pool/*]="compares m0.msg m1.msg"
-  [m0.msg]="compares m0.msg m1.msg"
-  [r0.msg]="decides r0.msg r1.msg"
+  [site/holder-0/pool/*]="compares m.probe m0.msg m1.msg"
+  [m0.msg]="compares m.probe m0.msg m1.msg"
+  [r0.msg]="decides r.probe r0.msg r1.msg"
   [keys.msg]="fetool gallery rekey -k site/server keys.msg -o old && reencrypts old"
   [old.msg]="reencrypts old.msg"
   [new1.msg]="installs new1.msg"
   [update.msg]="fetool gallery rekey -k site/gate update.msg && use_rekeyed_server && finds"
   [door/identity.pub]=adds_door
-  [job.msg]="shard_evaluates job.msg"
-  [shards/shard-0/party.key]="shard_evaluates job.msg"
-  [shard-s.msg]="masks shard-s.msg"
-  [shard-r0.msg]="decides shard-r0.msg shard-r1.msg"
+  [job.msg]="shard_evaluates shard-s.probe job.msg"
+  [shards/shard-0/party.key]="shard_evaluates shard-s.probe job.msg"
+  [shard-s.msg]="masks shard-s.probe shard-s.msg"
+  [shard-r0.msg]="decides shard-r.probe shard-r0.msg shard-r1.msg"
 )
 PARAMETER_READERS="site/gate/party.key s.msg"
 MORE_KEYS='forged: (in search-plan: )?details.(probes|templates|first_key) = [0-9]+'
-REQUEST='forged: (in [a-z-]+: )*details.request = (".*|longer)'
+LONG=(--message-seconds 86400)
 declare -gA UNDETECTABLE=(
   [site/enroller/party.key]=$VALUES
   [carol.msg]=$VALUES
   [pool.msg]=$BYTES
   [site/gate/party.key]=$VALUES
-  [p.msg]="$VALUES|$REQUEST"
+  [p.msg]="$VALUES"
   [site/server/gallery/*]=$VALUES
-  [s.msg]="$VALUES|$REQUEST|$MORE_KEYS"
-  [job.msg]="$VALUES|$REQUEST|$MORE_KEYS"
+  [s.msg]="$VALUES|$MORE_KEYS"
+  [job.msg]="$VALUES|$MORE_KEYS"
   [shards/shard-0/party.key]=$VALUES
-  [shard-s.msg]="$VALUES|$REQUEST|$MORE_KEYS"
-  [shard-r0.msg]="$VALUES|$REQUEST"
+  [shard-s.msg]="$VALUES|$MORE_KEYS"
+  [shard-r0.msg]="$VALUES"
   [site/holder-0/party.key]=$VALUES
   [site/holder-1/party.key]=$VALUES
   [site/holder-0/pool/*]=$BYTES
-  [m0.msg]="$VALUES|$REQUEST"
-  [r0.msg]="$VALUES|$REQUEST"
+  [m0.msg]="$VALUES"
+  [r0.msg]="$VALUES"
   [keys.msg]=$VALUES
   [old.msg]=$VALUES
   [new1.msg]=$VALUES
@@ -59,30 +59,31 @@ declare -gA UNDETECTABLE=(
   [door/identity.pub]=$VALUES
 )
 
+# Each of the next four takes the probe first.
 decides() {
-  prints "$EXPECTED" fetool match -k site/gate "$@"
+  prints "$EXPECTED" fetool match -k site/gate "${LONG[@]}" --probe "$@"
 }
 
 compares() {
-  fetool share -k site/holder-0 "$@" -o "$1.0" && fetool share -k site/holder-1 "$@" -o "$1.1" &&
-    decides "$1.0" "$1.1"
+  fetool share -k site/holder-0 "$2" "$3" -o "$2.0" && fetool share -k site/holder-1 "$2" "$3" -o "$2.1" &&
+    decides "$1" "$2.0" "$2.1"
 }
 
 masks() {
-  fetool share -k site/holder-0 "$1" -o "$1.0" && fetool share -k site/holder-1 "$1" -o "$1.1" &&
-    compares "$1.0" "$1.1"
-}
-
-evaluates() {
-  fetool evaluate -k site/server "$1" -o scores && masks scores
+  fetool share -k site/holder-0 "$2" -o "$2.0" && fetool share -k site/holder-1 "$2" -o "$2.1" &&
+    compares "$1" "$2.0" "$2.1"
 }
 
 shard_evaluates() {
-  fetool evaluate -k shards/shard-0 "$1" -o scores && masks scores
+  fetool evaluate -k shards/shard-0 "$2" -o scores && masks "$1" scores
+}
+
+evaluates() {
+  fetool evaluate -k site/server "${LONG[@]}" "$1" -o scores && masks "$1" scores
 }
 
 scatters() {
-  fetool scatter -k site/server "$1" -o job && shard_evaluates job
+  fetool scatter -k site/server "${LONG[@]}" "$1" -o job && shard_evaluates "$1" job
 }
 
 finds() {
@@ -123,11 +124,13 @@ scenario() {
   fetool keygen -k site/dealer --searches 64 --gallery-size 2 | fetool keygen -k site -
   fetool keygen -k site/dealer --first-key 10 --searches 1 --gallery-size 2 -o pool.msg
   for search in r m s; do
-    fetool encrypt -k site/gate <<<1,2,3,5 | fetool evaluate -k site/server -o "$search.msg"
+    fetool encrypt -k site/gate -o "$search.probe" <<<1,2,3,5
+    fetool evaluate -k site/server "$search.probe" -o "$search.msg"
   done
   fetool gallery split -k site/server --shards 1 -o shards
   for search in shard-r shard-s; do
-    fetool encrypt -k site/gate <<<1,2,3,5 | fetool scatter -k site/server -o job.msg
+    fetool encrypt -k site/gate -o "$search.probe" <<<1,2,3,5
+    fetool scatter -k site/server "$search.probe" -o job.msg
     fetool evaluate -k shards/shard-0 job.msg -o "$search.msg"
   done
   fetool encrypt -k site/gate -o p.msg <<<1,2,3,5
@@ -151,6 +154,6 @@ scenario() {
 
 last_step() {
   [[ $(fetool match -k site "$@" <<<1,2,3,5) == "$EXPECTED" ]] || return
-  [[ $(fetool match -k site/gate shard-r0.msg shard-r1.msg "$@") == "$EXPECTED" ]] || return
-  fetool match -k site/gate r0.msg r1.msg "$@"
+  [[ $(fetool match -k site/gate "${LONG[@]}" --probe shard-r.probe shard-r0.msg shard-r1.msg "$@") == "$EXPECTED" ]] || return
+  fetool match -k site/gate "${LONG[@]}" --probe r.probe r0.msg r1.msg "$@"
 }

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "core/base/text.hpp"
+#include "support/files_in.hpp"
 #include "support/support.hpp"
 
 namespace fetool::store {
@@ -15,7 +16,7 @@ using Ids = std::vector<std::string>;
 // Blocks of four slots, whose one chunk is a letter for each template ever added.
 class BlockGalleryTest : public ::testing::Test {
  protected:
-  BlockGalleryTest() { BlockGallery::create(database); }
+  BlockGalleryTest() { BlockGallery::create(database, "1-key"); }
 
   BlockGallery open(Access access = Access::change) const { return {database, setup, 4, access}; }
 
@@ -58,7 +59,7 @@ class BlockGalleryTest : public ::testing::Test {
     return blocks;
   }
   std::vector<std::filesystem::path> files() const {
-    return {std::filesystem::directory_iterator(folder / "gallery"), {}};
+    return test::files_in(folder / "gallery");
   }
 
   test::TempFolder folder;

@@ -7,6 +7,7 @@
 #include "core/store/block_gallery.hpp"
 #include "core/store/devices.hpp"
 #include "core/store/logins.hpp"
+#include "support/files_in.hpp"
 #include "support/support.hpp"
 
 namespace fetool::store {
@@ -17,7 +18,7 @@ class DamagedStore : public ::testing::Test {
  protected:
   DamagedStore() {
     const Database database(path, party_schema(), Database::Opening::or_create);
-    BlockGallery::create(database);
+    BlockGallery::create(database, "1-key");
     Devices(database).add(Identity("gate", "gate", Seed()).public_part());
     Devices(database).revoke("gate");
     BlockGallery gallery(database, setup, 2, Access::change);
@@ -128,7 +129,7 @@ TEST_F(DamagedStore, LosesNoBlockToAChange) {
   BlockGallery gallery(database, setup, 2, Access::change);
   gallery.remove("alice");
   test::expect_error(Failure::bad_input, "copies of the ids differ", [&] { gallery.commit(); });
-  EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / "gallery"), {}), 2);
+  EXPECT_EQ(test::files_in(folder / "gallery").size(), 2);
 }
 
 TEST_F(DamagedStore, PutsNoTemplateOnTopOfAnother) {

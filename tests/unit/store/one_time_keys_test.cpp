@@ -1,5 +1,6 @@
 #include "core/store/one_time_keys.hpp"
 
+#include "support/files_in.hpp"
 #include "support/support.hpp"
 
 namespace fetool::store {
@@ -76,9 +77,7 @@ TEST_F(OneTimeKeysTest, SpentKeysAreDeletedAndTheirDealCannotBringThemBack) {
   second({0, 4}, 1, 1);
   EXPECT_FALSE(take({"a", 1}, {0, 10}));
   EXPECT_EQ(runs({0, 4}), "");
-  for (const auto& entry : std::filesystem::directory_iterator(folder / "pool")) {
-    EXPECT_FALSE(entry.is_regular_file()) << entry;
-  }
+  EXPECT_TRUE(test::files_in(folder / "pool").empty());
 }
 
 TEST_F(OneTimeKeysTest, TheLaterDealCountsWhereTwoOverlap) {

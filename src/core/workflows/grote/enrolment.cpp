@@ -4,6 +4,7 @@
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
+#include "core/store/slot_counter.hpp"
 #include "core/store/spool.hpp"
 #include "core/workflows/grote/embeddings.hpp"
 #include "core/workflows/grote/gallery.hpp"
@@ -58,17 +59,13 @@ class Enroller {
 
   // The templates that are left go on from where the last enrolment stopped.
   void finish() {
-    transaction_.emplace(database_);
-    const std::size_t size = scheme_.layout.block_size;
-    const std::size_t next = database_.integer("SELECT next_slot FROM provider");
-    database_.run("UPDATE provider SET next_slot = ?",
-                  static_cast<std::int64_t>((next + pending()) % size));
-    for (std::size_t first = next % size; !pending_.empty(); first = 0) {
+    for (std::size_t first = slots_.emplace(database_).take(pending(), scheme_.layout.block_size);
+         !pending_.empty(); first = 0) {
       encrypt_run(first);
     }
   }
 
-  void commit() { transaction_->commit(); }
+  void commit() { slots_->commit(); }
 
  private:
   std::size_t pending() const { return pending_.size() / scheme_.parameters.length; }
@@ -85,7 +82,7 @@ class Enroller {
   ckks::SecretKey key_;
   Take take_;
   SecretBuffer<double> pending_;
-  std::optional<store::Transaction> transaction_;
+  std::optional<store::SlotCounter> slots_;
 };
 
 // The server's step: runs first, and then an id for each of their templates.

@@ -6,7 +6,6 @@
 #include "core/workflows/common/results.hpp"
 #include "core/workflows/grote/block_search.hpp"
 #include "core/workflows/grote/embeddings.hpp"
-#include "core/workflows/grote/freshness.hpp"
 #include "core/workflows/grote/gallery.hpp"
 #include "core/workflows/grote/keys.hpp"
 #include "core/workflows/grote/seating.hpp"
@@ -15,6 +14,7 @@
 #include "core/workflows/parties/enrolment_ids.hpp"
 #include "core/workflows/parties/key_update.hpp"
 #include "core/workflows/parties/search_plan.hpp"
+#include "core/workflows/parties/stamps.hpp"
 
 namespace fetool::grote {
 namespace {
@@ -60,7 +60,6 @@ void add_verdicts(std::vector<Verdict>& verdicts, const Scheme& scheme, const Ke
 std::vector<Verdict> decide_whole(Call& call, const Scheme& scheme, Party& provider) {
   const Message message = provider.receive(call.only_input(), "indicators", "server");
   const FileReader& file = message.file();
-  require_recent(message);
   const std::string gate = accepted_gate(provider, file);
   const Seating seating = read_seating(message.unseal(0, provider.identity()), file.name());
   if (const std::string id = claimed_id(call); !id.empty() && seating.ids != std::vector{id}) {
@@ -68,7 +67,7 @@ std::vector<Verdict> decide_whole(Call& call, const Scheme& scheme, Party& provi
   }
   std::vector<Verdict> verdicts;
   add_verdicts(verdicts, scheme, Keyring(provider, call.passphrase), message, file, seating);
-  use_up_answer(provider, message, gate);
+  take_answer(provider, gate, stamp_of(message), awaited_by(call), file.name());
   return verdicts;
 }
 
@@ -83,9 +82,6 @@ std::vector<Verdict> decide_shards(Call& call, const Scheme& scheme, Party& prov
     roll.add(answers.emplace_back(provider, input.file("indicators", call.setup())).docket);
   }
   roll.require_all();
-  for (const ShardAnswer& answer : answers) {
-    require_recent(answer.message);
-  }
   const SearchPlan& plan = answers.front().docket.plan();
   const std::string gate = accepted_gate(provider, plan.file());
   std::vector<Verdict> verdicts;
@@ -94,7 +90,7 @@ std::vector<Verdict> decide_shards(Call& call, const Scheme& scheme, Party& prov
     add_verdicts(verdicts, scheme, keyring, message, plan.file(),
                  read_seating(docket.roster(provider), message.file().name()));
   }
-  use_up_answer(provider, plan.message(), gate);
+  take_answer(provider, gate, stamp_of(plan.message()), awaited_by(call), plan.file().name());
   return verdicts;
 }
 
@@ -149,7 +145,7 @@ void gate_encrypt(Call& call) {
                                                                         random::fresh_seed())));
     progress.advance();
   });
-  stamp_time(out);
+  stamp_probe(out, gate);
   out.finish();
 }
 

@@ -3,13 +3,13 @@
 #include "core/random/system.hpp"
 #include "core/schemes/ckks/serial.hpp"
 #include "core/workflows/grote/block_search.hpp"
-#include "core/workflows/grote/freshness.hpp"
 #include "core/workflows/grote/keys.hpp"
 #include "core/workflows/grote/settings.hpp"
 #include "core/workflows/grote/steps.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
 #include "core/workflows/parties/search_plan.hpp"
 #include "core/workflows/parties/split.hpp"
+#include "core/workflows/parties/stamps.hpp"
 
 namespace fetool::grote {
 namespace {
@@ -54,7 +54,6 @@ void server_evaluate(Call& call) {
   const Scheme scheme(call.params(parameters_from_json));
   Party server(call);
   const Message probes = server.receive(call.only_input(), "probe", "gate");
-  require_recent(probes);
   std::string id = claimed_id(call);
   if (const SecretBytes sent = probes.unseal(0, server.identity()); !sent.empty()) {
     if (!id.empty() && id != text_of(sent)) {
@@ -71,19 +70,20 @@ void server_evaluate(Call& call) {
   MessageWriter out =
       server.start_message(call.output(), "indicators", answer_details(gallery, probes));
   out.sealed_chunk(server.peer("provider"), seating_to_bytes(seating_of(scheme, roster)));
-  write_indicators(out, scheme, search, probes, 1, probes.chunks().size() - 2, server.identity());
-  stamp_answer(out, server, probes);
-  out.finish();
+  answer_probe(server, probes, lifetime_of(call), {}, [&](const store::Stamp& stamp) {
+    write_indicators(out, scheme, search, probes, 1, probes.chunks().size() - 2, server.identity());
+    write_stamp(out, stamp.renewed());
+    out.finish();
+  });
 }
 
 void server_split(Call& call) {
   const Scheme scheme(call.params(parameters_from_json));
   Party server(call);
-  const Gallery gallery(scheme, server, store::Access::read);
   const auto seating = [&](const store::Roster& roster) {
     return seating_to_bytes(seating_of(scheme, roster));
   };
-  split_gallery(call, server, gallery, {seating, {search_keys_file(gallery.key_name())}});
+  split_gallery(call, server, scheme.layout.block_size, {seating, search_keys_file});
 }
 
 // This uses the probe up. The job can then be run any number of times, and decided once.
@@ -91,7 +91,6 @@ void server_scatter(Call& call) {
   const Scheme scheme(call.params(parameters_from_json));
   Party server(call);
   const Message probes = server.receive(call.only_input(), "probe", "gate");
-  require_recent(probes);
   if (!probes.unseal(0, server.identity()).empty()) {
     throw claims_an_id(probes.file());
   }
@@ -101,30 +100,35 @@ void server_scatter(Call& call) {
   Json details = answer_details(gallery, probes);
   details["shards"] = shards.size();
 
-  MemorySink plan_bytes;
-  MessageWriter plan = server.start_message(plan_bytes, "search-plan", details);
-  write_plan(plan, server, shards, server.peer("provider"));
-  stamp_answer(plan, server, probes);
-  plan.finish();
-  MessageWriter out = server.start_message(call.output(), "job", std::move(details));
-  out.chunk(plan_bytes.view());
-  const Seed seed = random::fresh_seed();
-  for (const ShardEntry& shard : shards) {
-    out.sealed_chunk(shard.identity, seed);
-  }
-  const PublicIdentity reader = job_reader(seed).public_part();
-  for (std::size_t chunk = 1; chunk + 1 < probes.chunks().size(); ++chunk) {
-    out.sealed_chunk(reader, probes.unseal(chunk, server.identity()));
-  }
-  out.finish();
+  answer_probe(server, probes, lifetime_of(call), {}, [&](const store::Stamp& stamp) {
+    MemorySink plan_bytes;
+    MessageWriter plan = server.start_message(plan_bytes, "search-plan", details);
+    write_plan(plan, server, shards, server.peer("provider"));
+    write_stamp(plan, stamp.renewed());
+    plan.finish();
+    MessageWriter out = server.start_message(call.output(), "job", std::move(details));
+    out.chunk(plan_bytes.view());
+    const Seed seed = random::fresh_seed();
+    for (const ShardEntry& shard : shards) {
+      out.sealed_chunk(shard.identity, seed);
+    }
+    const PublicIdentity reader = job_reader(seed).public_part();
+    for (std::size_t chunk = 1; chunk + 1 < probes.chunks().size(); ++chunk) {
+      out.sealed_chunk(reader, probes.unseal(chunk, server.identity()));
+    }
+    out.finish();
+  });
 }
 
+// Nothing here is random, so a job that is run again gives the same bytes.
 void shard_evaluate(Call& call) {
   const Scheme scheme(call.params(parameters_from_json));
   Shard shard(call, scheme.layout.block_size);
   const Job job(call, shard);
   const Message& message = job.message();
-  require_recent(job.plan().message());
+  const store::Stamp stamp = stamp_of(job.plan().message());
+  const std::chrono::seconds lifetime = lifetime_of(call);
+  at_place(message.file().name(), [&] { stamp.require_young(lifetime); });
   const std::size_t first_probe = 1 + job.plan().shards().size();
   if (message.chunks().size() <= first_probe) {
     message.file().damaged("it holds no probe");
@@ -138,7 +142,7 @@ void shard_evaluate(Call& call) {
   MessageWriter out = job.start_answer(call, Json::object());
   write_indicators(out, scheme, search, message, first_probe, message.chunks().size() - first_probe,
                    job_reader(seed));
-  stamp_time(out);
+  write_stamp(out, stamp);
   out.finish();
 }
 

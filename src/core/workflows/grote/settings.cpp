@@ -7,7 +7,7 @@
 #include "core/schemes/grote/scheme.hpp"
 #include "core/workflows/common/integer_task.hpp"
 #include "core/workflows/common/ring_security.hpp"
-#include "core/workflows/grote/freshness.hpp"
+#include "core/workflows/parties/stamps.hpp"
 
 namespace fetool::grote {
 namespace {
@@ -65,8 +65,8 @@ Json chosen_params(const Options& options) {
        {"degree", parameters.ckks.degree},
        {"primes", parameters.ckks.chain},
        {"special_primes", parameters.ckks.special},
-       {"message_seconds", options.integer(lifetime_option.name, 1, store::most_message_seconds)
-                               .value_or(default_lifetime)}});
+       {"message_seconds",
+        options.integer(lifetime_option.name, 1, most_lifetime).value_or(default_lifetime)}});
   return params;
 }
 

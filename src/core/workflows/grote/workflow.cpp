@@ -1,7 +1,7 @@
 #include "core/workflows/grote/workflow.hpp"
 
 #include "core/input/vector_reader.hpp"
-#include "core/workflows/grote/freshness.hpp"
+#include "core/store/slot_counter.hpp"
 #include "core/workflows/grote/gallery.hpp"
 #include "core/workflows/grote/keys.hpp"
 #include "core/workflows/grote/settings.hpp"
@@ -9,6 +9,7 @@
 #include "core/workflows/parties/device_steps.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
 #include "core/workflows/parties/split.hpp"
+#include "core/workflows/parties/stamps.hpp"
 
 namespace fetool::grote {
 namespace {
@@ -25,7 +26,7 @@ void create(SetupFolder& folder) {
     if (role == "server") {
       Gallery::create(database, keys.name);
     } else if (role == "provider") {
-      database.run("INSERT INTO provider VALUES (0)");
+      store::SlotCounter::create(database);
     }
   };
   create_parties(folder, {write_keys, write_rows});
@@ -56,27 +57,33 @@ std::vector<FileKind> kinds() {
 std::vector<Step> steps() {
   const OptionSpecs probing = OptionSpecs{id_option} + input::reading_options();
   const OptionSpecs enrolling = OptionSpecs{ids_option} + probing;
-  return {{everyone, "enroll", user_data, nothing, OptionSpecs{replace_option} + enrolling,
-           enroll_here},
-          {everyone, "match", user_data, results, probing, match_here},
-          {everyone, "gallery rekey", nothing, nothing, {}, rekey_here},
-          {"provider", "enroll", user_data, "enrolment", enrolling, provider_enroll},
-          {"provider", "match", "indicators", results, {id_option}, provider_match},
-          {"provider", "gallery rekey", "old-gallery", "new-gallery", {}, provider_rekey},
-          {"provider", "gallery rekey", "key-update", nothing, {}, take_key_update},
-          {"gate", "encrypt", user_data, "probe", probing, gate_encrypt},
-          {"gate", "gallery rekey", "key-update", nothing, {}, take_key_update},
-          {"server", "enroll", "enrolment", nothing, {replace_option}, server_enroll},
-          {"server", "evaluate", "probe", "indicators", {id_option}, server_evaluate},
-          {"server", "gallery split", nothing, new_folder, split_options(), server_split},
-          {"server", "scatter", "probe", "job", {}, server_scatter},
-          {shard_role, "evaluate", "job", "indicators", {}, shard_evaluate},
-          {shard_role, "gallery check", nothing, results, {}, check_shard},
-          {"server", "gallery list", nothing, results, {}, list_gallery},
-          {"server", "gallery remove", operands, nothing, {}, remove_from_gallery},
-          {"server", "gallery check", nothing, results, {}, check_gallery},
-          {"server", "gallery rekey", nothing, "old-gallery", {}, server_start_rekey},
-          {"server", "gallery rekey", "new-gallery", "key-update", {}, server_finish_rekey}};
+  return {
+      {everyone, "enroll", user_data, nothing, OptionSpecs{replace_option} + enrolling,
+       enroll_here},
+      {everyone, "match", user_data, results, probing, match_here},
+      {everyone, "gallery rekey", nothing, nothing, {}, rekey_here},
+      {"provider", "enroll", user_data, "enrolment", enrolling, provider_enroll},
+      {"provider",
+       "match",
+       "indicators",
+       results,
+       {id_option, probe_option, lifetime_option},
+       provider_match},
+      {"provider", "gallery rekey", "old-gallery", "new-gallery", {}, provider_rekey},
+      {"provider", "gallery rekey", "key-update", nothing, {}, take_key_update},
+      {"gate", "encrypt", user_data, "probe", probing, gate_encrypt},
+      {"gate", "gallery rekey", "key-update", nothing, {}, take_key_update},
+      {"server", "enroll", "enrolment", nothing, {replace_option}, server_enroll},
+      {"server", "evaluate", "probe", "indicators", {id_option, lifetime_option}, server_evaluate},
+      {"server", "gallery split", nothing, new_folder, split_options(), server_split},
+      {"server", "scatter", "probe", "job", {lifetime_option}, server_scatter},
+      {shard_role, "evaluate", "job", "indicators", {lifetime_option}, shard_evaluate},
+      {shard_role, "gallery check", nothing, results, {}, check_shard},
+      {"server", "gallery list", nothing, results, {}, list_gallery},
+      {"server", "gallery remove", operands, nothing, {}, remove_from_gallery},
+      {"server", "gallery check", nothing, results, {}, check_gallery},
+      {"server", "gallery rekey", nothing, "old-gallery", {}, server_start_rekey},
+      {"server", "gallery rekey", "new-gallery", "key-update", {}, server_finish_rekey}};
 }
 
 }  // namespace

@@ -32,12 +32,7 @@ class SearchKeys {
       pool.note_shortage(search.keys());
       throw refusal("the one-time keys are used up: this search needs {}, and {} has {} of them",
                     search.comparisons(), holder.name(), found)
-          .with_hint(fmt::format(
-              "refill the pool with `fetool keygen -k DEALER --searches {} --gallery-size {} "
-              "--first-key {} -o pool.msg`, then `fetool keygen -k HOLDER pool.msg` at both "
-              "holders",
-              std::min(search.probes + 100, most_keys_dealt / search.templates), search.templates,
-              first_));
+          .with_hint(refill_hint(search.probes, search.templates, first_));
     }
   }
 

@@ -4,6 +4,8 @@
 #include "core/base/signals_held.hpp"
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
+#include "core/store/dealer.hpp"
+#include "core/store/rekeyings.hpp"
 #include "core/workflows/monchi/gallery.hpp"
 #include "core/workflows/monchi/keyring.hpp"
 #include "core/workflows/monchi/messages.hpp"
@@ -15,11 +17,10 @@ namespace fetool::monchi {
 namespace {
 
 struct NewKeys {
-  NewKeys(const Scheme& scheme, Party& dealer)
+  NewKeys(const Scheme& scheme, Party& dealer, std::int64_t known_generation)
       : keys(bgv::generate_keys(scheme.context, random::fresh_seed())) {
     store::Transaction transaction(dealer.database());
-    dealer.database().run("UPDATE dealer SET generation = generation + 1");
-    name = fresh_key_name(dealer.database().integer("SELECT generation FROM dealer"));
+    name = fresh_key_name(store::Dealer(dealer.database()).add_generation(known_generation));
     transaction.commit();
     announcement = announce_key(dealer, to_stored(scheme, name, keys.public_key));
   }
@@ -77,8 +78,7 @@ void rekey_here(Call& call) {
   Gallery gallery(scheme, server, store::Access::change);
   const std::array old_shares{share_of(scheme, others[0], call.passphrase, gallery.key_name()),
                               share_of(scheme, others[1], call.passphrase, gallery.key_name())};
-  const NewKeys fresh(scheme, dealer);
-  require_newer(fresh.name, gallery.key_name());
+  const NewKeys fresh(scheme, dealer, generation_of(gallery.key_name()));
 
   std::array holders{Reencryptor(scheme, old_shares[0], fresh.keys.public_key),
                      Reencryptor(scheme, old_shares[1], fresh.keys.public_key)};
@@ -113,7 +113,7 @@ void rekey_here(Call& call) {
 void dealer_rekey(Call& call) {
   const Scheme scheme(call.params(settings_from_json));
   Party dealer(call);
-  const NewKeys fresh(scheme, dealer);
+  const NewKeys fresh(scheme, dealer, 0);
   MessageWriter out = dealer.start_message(call.output(), "new-keys", {{"key", fresh.name}});
   out.chunk(fresh.announcement);
   for (const unsigned holder : {0, 1}) {
@@ -152,11 +152,12 @@ void holder_rekey(Call& call) {
   const Message keys = holder.receive(keys_file, "new-keys", "dealer");
   const StoredKey announced = announced_key(holder, keys, "dealer");
   require_newer(announced.name, old_name);
-  if (Keyring(holder, call.passphrase).has(announced.name)) {
-    call.console.warn(fmt::format(
-        "these keys have been used before, and they open that attempt's halves too; if anyone "
-        "has been removed since, {}",
-        start_again));
+  const store::Rekeying attempt{announced.name, generation_of(announced.name),
+                                generation_of(old_name), old.digest()};
+  if (!attempt.begin(holder.database(), Keyring(holder, call.passphrase).has(announced.name))) {
+    throw refusal("{}: its keys have been used before, and would open that attempt's halves too",
+                  old.file().name())
+        .with_hint(start_again);
   }
   ByteReader key_bytes(announced.bytes, keys_file.name());
   const bgv::PublicKey new_key = bgv::read_public_key(key_bytes, scheme.context);

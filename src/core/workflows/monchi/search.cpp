@@ -6,7 +6,6 @@
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
-#include "core/store/requests.hpp"
 #include "core/store/spool.hpp"
 #include "core/workflows/common/results.hpp"
 #include "core/workflows/monchi/embeddings.hpp"
@@ -17,6 +16,7 @@
 #include "core/workflows/monchi/steps.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
 #include "core/workflows/parties/key_update.hpp"
+#include "core/workflows/parties/stamps.hpp"
 
 namespace fetool::monchi {
 namespace {
@@ -70,23 +70,23 @@ void add_decisions(Found& found, const Party& gate, const std::vector<Message>& 
   add_hits(found, decide(search.probes, answers[0], answers[1]), ids);
 }
 
-// Each of these two returns the request that the call's inputs answer.
-std::string decide_whole(Call& call, Party& gate, Found& found) {
+// Each of these two returns the stamp of the probe that the call's inputs answer.
+store::Stamp decide_whole(Call& call, Party& gate, Found& found) {
   const std::vector<Message> pair = receive_from_holders(call, gate, "decision-share");
   require_same(pair, "searches");
   const std::string& name = pair[0].file().name();
   FileReader roster = pair[0].enclosed(1);
-  const auto ids =
-      read_ids(gate.receive(roster, "roster", "server").unseal(0, gate.identity()), name);
+  const Message signed_roster = gate.receive(roster, "roster", "server");
+  const auto ids = read_ids(signed_roster.unseal(0, gate.identity()), name);
   if (const std::string id = claimed_id(call); !id.empty() && ids != std::vector{id}) {
     throw not_for_one(name, id);
   }
   add_decisions(found, gate, pair, Search::of(roster), ids);
-  return text_detail(roster, "request");
+  return stamp_of(signed_roster);
 }
 
 // One shard's ids are in memory at a time.
-std::string decide_shards(Call& call, Party& gate, Found& found) {
+store::Stamp decide_shards(Call& call, Party& gate, Found& found) {
   if (const std::string id = claimed_id(call); !id.empty()) {
     throw not_for_one(call.inputs.front().name(), id);
   }
@@ -95,7 +95,7 @@ std::string decide_shards(Call& call, Party& gate, Found& found) {
     by_shard[shard_of(input.file("decision-share", call.setup()))].push_back(&input);
   }
   RollCall roll;
-  std::string request;
+  store::Stamp stamp;
   for (const auto& [shard, inputs] : by_shard) {
     const std::vector<Message> pair = receive_from_holders(inputs, gate, "decision-share");
     require_same(pair, "searches");
@@ -103,10 +103,10 @@ std::string decide_shards(Call& call, Party& gate, Found& found) {
     roll.add(docket);
     add_decisions(found, gate, pair, Search::of(docket.plan(), docket.shard()),
                   read_ids(docket.roster(gate), pair[0].file().name()));
-    request = text_detail(docket.plan().file(), "request");
+    stamp = stamp_of(docket.plan().message());
   }
   roll.require_all();
-  return request;
+  return stamp;
 }
 
 }  // namespace
@@ -148,9 +148,7 @@ void gate_encrypt(Call& call) {
   Party gate(call);
   const Keyring keyring(gate, call.passphrase);
   const bgv::PublicKey key = public_key_of(scheme, keyring, keyring.newest());
-  const std::string request = fresh_name();
-  MessageWriter out =
-      gate.start_message(call.output(), "probe", {{"key", keyring.newest()}, {"request", request}});
+  MessageWriter out = gate.start_message(call.output(), "probe", {{"key", keyring.newest()}});
   out.sealed_chunk(gate.peer("server"), bytes_of(claimed_id(call)));
   read_probes(call, scheme, [&](std::span<const std::int32_t> rows) {
     for (const bgv::Bundle& probe :
@@ -158,19 +156,17 @@ void gate_encrypt(Call& call) {
       write_bundle(out, probe);
     }
   });
+  stamp_probe(out, gate);
   out.finish();
-  store::Requests(gate.database()).open(request);
 }
 
 void gate_match(Call& call) {
   Party gate(call);
   Found found;
-  const std::string request = is_from_shards(call, "decision-share")
-                                  ? decide_shards(call, gate, found)
-                                  : decide_whole(call, gate, found);
-  store::Requests(gate.database())
-      .close(request, call.inputs.front().name(),
-             call.options.integer(lateness_option.name, 1, store::most_message_seconds));
+  const store::Stamp stamp = is_from_shards(call, "decision-share")
+                                 ? decide_shards(call, gate, found)
+                                 : decide_whole(call, gate, found);
+  take_answer(gate, gate.name(), stamp, awaited_by(call), call.inputs.front().name());
   write_found(call, 0, std::move(found));
 }
 

@@ -18,9 +18,6 @@ inline unsigned holder_number(const Party& holder) {
 constexpr std::int64_t most_key_number = std::int64_t{1} << 52;
 constexpr std::int64_t most_keys_dealt = 10'000'000'000;
 
-constexpr OptionSpec lateness_option{"message-seconds", "N",
-                                     "refuse the answer to a probe that is older than this"};
-
 // enrolment.cpp
 void enroll_here(Call& call);
 void enroller_enroll(Call& call);
@@ -44,6 +41,10 @@ void shard_evaluate(Call& call);
 // pool.cpp
 void dealer_keygen(Call& call);
 void take_pool(Call& call);
+// For `inspect`: what a server knows of the one-time keys.
+Json stock_facts(const store::Database& database);
+// With the command that deals enough keys for these probes and some more, numbered from `first`.
+std::string refill_hint(std::int64_t probes, std::int64_t templates, std::int64_t first);
 
 // holder.cpp
 void holder_mask(Call& call);

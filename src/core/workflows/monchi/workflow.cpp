@@ -2,6 +2,7 @@
 
 #include "core/input/vector_reader.hpp"
 #include "core/random/system.hpp"
+#include "core/store/dealer.hpp"
 #include "core/store/one_time_keys.hpp"
 #include "core/workflows/monchi/gallery.hpp"
 #include "core/workflows/monchi/keyring.hpp"
@@ -9,6 +10,7 @@
 #include "core/workflows/parties/device_steps.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
 #include "core/workflows/parties/split.hpp"
+#include "core/workflows/parties/stamps.hpp"
 
 namespace fetool::monchi {
 namespace {
@@ -35,7 +37,7 @@ void create(SetupFolder& folder) {
     } else if (role == "server") {
       Gallery::create(database, name);
     } else if (role == "dealer") {
-      database.run("INSERT INTO dealer VALUES (1, 0, 0)");
+      store::Dealer::create(database);
     }
   };
   create_parties(folder, {write_keys, write_rows});
@@ -54,10 +56,10 @@ Json inspect_state(const FileReader& file) {
             {"next_key", store::OneTimeKeys::next_key(database)}};
   }
   if (role == "dealer") {
-    return {{"next_key", database.integer("SELECT next_key FROM dealer")}};
+    return {{"next_key", store::Dealer(database).next_key()}};
   }
   Json facts = Gallery::facts(database);
-  facts["next_key"] = database.integer("SELECT next_key FROM server");
+  facts.update(stock_facts(database));
   return facts;
 }
 
@@ -92,12 +94,15 @@ std::vector<Step> steps() {
   const OptionSpecs enrolling = OptionSpecs{ids_option} + probing;
   const OptionSpecs dealing{
       {"searches", "N", "make one-time keys for this many probes"},
-      {"gallery-size", "N", "the templates that each is compared with (default: the capacity)"},
+      {"gallery-size", "N",
+       "the templates that each is compared with (default: the capacity, or with the whole folder "
+       "the gallery if it is larger)"},
       {"first-key", "N", "number the keys from here (default: after the last pool)"}};
   std::vector<Step> all{
       {everyone, "enroll", user_data, nothing, OptionSpecs{replace_option} + enrolling,
        enroll_here},
       {everyone, "match", user_data, results, probing, match_here},
+      {everyone, "keygen", nothing, "pool", dealing, dealer_keygen},
       {everyone, "keygen", "pool", nothing, {}, take_pool},
       {everyone, "gallery rekey", nothing, nothing, {}, rekey_here},
       {"dealer", "keygen", nothing, "pool", dealing, dealer_keygen},
@@ -105,12 +110,18 @@ std::vector<Step> steps() {
       {"enroller", "enroll", user_data, "enrolment", enrolling, enroller_enroll},
       {"enroller", "gallery rekey", "key-update", nothing, {}, take_key_update},
       {"gate", "encrypt", user_data, "probe", probing, gate_encrypt},
-      {"gate", "match", "decision-share", results, {id_option, lateness_option}, gate_match},
+      {"gate",
+       "match",
+       "decision-share",
+       results,
+       {id_option, probe_option, lifetime_option},
+       gate_match},
       {"gate", "gallery rekey", "key-update", nothing, {}, take_key_update},
       {"server", "enroll", "enrolment", nothing, {replace_option}, server_enroll},
-      {"server", "evaluate", "probe", "scores", {id_option}, server_evaluate},
+      {"server", "keygen", "pool", nothing, {}, take_pool},
+      {"server", "evaluate", "probe", "scores", {id_option, lifetime_option}, server_evaluate},
       {"server", "gallery split", nothing, new_folder, split_options(), server_split},
-      {"server", "scatter", "probe", "job", {}, server_scatter},
+      {"server", "scatter", "probe", "job", {lifetime_option}, server_scatter},
       {shard_role, "evaluate", "job", "scores", {}, shard_evaluate},
       {shard_role, "gallery check", nothing, results, {}, check_shard},
       {"server", "gallery list", nothing, results, {}, list_gallery},

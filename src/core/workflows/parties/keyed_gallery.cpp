@@ -4,7 +4,6 @@
 
 #include "core/base/progress.hpp"
 #include "core/input/ids.hpp"
-#include "core/store/copies.hpp"
 #include "core/workflows/common/results.hpp"
 #include "core/workflows/parties/keyring.hpp"
 
@@ -26,17 +25,6 @@ std::vector<std::string> read_ids(ByteView bytes, const std::string& file) {
   return ids;
 }
 
-void KeyedGallery::create(const store::Database& database, const std::string& key_name) {
-  BlockGallery::create(database);
-  database.run("INSERT INTO server (key_name) VALUES (?)", key_name);
-}
-
-std::string KeyedGallery::key_name(const store::Database& database) {
-  store::Query row = database.query("SELECT key_name FROM server");
-  row.next();
-  return row.text(0);
-}
-
 Json KeyedGallery::facts(const store::Database& database) {
   return {{"templates", live_positions(database)},
           {"dead_positions", dead_positions(database)},
@@ -45,10 +33,6 @@ Json KeyedGallery::facts(const store::Database& database) {
 
 KeyedGallery::KeyedGallery(Party& server, std::size_t slots_per_block, store::Access access)
     : BlockGallery(server.database(), server.setup(), slots_per_block, access), server_(server) {}
-
-void KeyedGallery::set_key_name(const std::string& name) const {
-  server_.database().run("UPDATE server SET key_name = ?", name);
-}
 
 void KeyedGallery::require_key(const FileReader& file) const {
   const std::string name = text_detail(file, "key");
@@ -72,11 +56,9 @@ std::size_t KeyedGallery::admit(
       read_ids(enrolment.unseal(enrolment.chunks().size() - 1, server_.identity()), file.name());
   store(ids);
   // Or an old message would bring back someone who has been removed.
-  const std::string name = text_detail(file, "enrolment");
-  if (store::has_row(server_.database(), "enrolments", "name = ?1", name)) {
+  if (!take_enrolment(text_detail(file, "enrolment"))) {
     throw refusal("{}: has been enrolled before, and is good only once", file.name());
   }
-  server_.database().run("INSERT INTO enrolments VALUES (?)", name);
   return ids.size();
 }
 

@@ -12,18 +12,14 @@ std::vector<std::string> read_ids(ByteView bytes, const std::string& file);
 
 using OpenBlock = std::function<FileReader(const store::GalleryBlock&)>;
 
-// The server's gallery with the name of its key, locked for as long as this lives.
+// The server's gallery, locked for as long as this lives.
 class KeyedGallery : public store::BlockGallery {
  public:
-  static void create(const store::Database& database, const std::string& key_name);
-  static std::string key_name(const store::Database& database);
   // For `inspect`.
   static Json facts(const store::Database& database);
 
   KeyedGallery(Party& server, std::size_t slots_per_block, store::Access access);
 
-  std::string key_name() const { return key_name(server_.database()); }
-  void set_key_name(const std::string& name) const;
   // Bad input, with what to do about it, unless the file's header names the gallery's key.
   void require_key(const FileReader& file) const;
 

@@ -4,37 +4,22 @@
 
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
+#include "core/store/last_split.hpp"
 #include "core/workflows/parties/shard_folder.hpp"
 
 namespace fetool {
 namespace {
 
-struct LastSplit {
-  std::int64_t revision;
-  std::vector<ShardEntry> shards;
-};
-
-std::optional<LastSplit> last_split(const store::Database& database) {
-  store::Query row = database.query("SELECT revision, shards FROM split");
-  if (!row.next()) {
-    return std::nullopt;
-  }
-  return LastSplit{row.count(0), read_shard_entries({row.bytes(1), database.path()})};
-}
-
-void record_split(const store::Database& database, std::int64_t revision, ByteView entries) {
-  store::Transaction transaction(database);
-  database.run("DELETE FROM split");
-  database.run("INSERT INTO split VALUES (?, ?)", revision, entries);
-  transaction.commit();
+std::vector<ShardEntry> entries_of(const store::LastSplit& split, const store::Database& database) {
+  return read_shard_entries({split.shards, database.path()});
 }
 
 std::size_t shards_wanted(const Call& call, const store::Database& database) {
   if (const auto given = call.options.integer("shards", 1, most_shards)) {
     return *given;
   }
-  if (const auto last = last_split(database)) {
-    return last->shards.size();
+  if (const auto last = store::LastSplit::of(database)) {
+    return entries_of(*last, database).size();
   }
   throw usage_error("--shards is required for the first split");
 }
@@ -43,17 +28,14 @@ std::size_t shards_wanted(const Call& call, const store::Database& database) {
 // has not changed is written again byte for byte, and a lost one can be.
 class ShardWriter {
  public:
-  ShardWriter(Call& call, const Party& server, const KeyedGallery& gallery,
-              const ShardContents& contents, std::size_t shards)
+  // The keys get the passphrase, if there is one.
+  ShardWriter(const Party& server, const KeyedGallery& gallery, const ShardContents& contents,
+              std::size_t shards, Passphrase* passphrase)
       : server_(server),
         gallery_(gallery),
         contents_(contents),
         shards_(shards),
-        passphrase_(passphrase_from(call.options.text("new-passphrase-file"), call.console)),
-        protect_(call.options.has("new-passphrase-file") || call.options.has(protect_option.name)) {
-  }
-
-  bool protects() const { return protect_; }
+        passphrase_(passphrase) {}
 
   ShardEntry write(std::size_t number, const std::filesystem::path& folder) {
     const store::Roster roster = gallery_.roster_of_shard(number, shards_);
@@ -71,8 +53,7 @@ class ShardWriter {
     // The key comes first, as it marks the folder as one that a later split may write to.
     make_private_folder(folder);
     OutputFile file(folder / party_key_name, {.secret = true, .replace = true});
-    FileWriter out(file, {"party-key", server_.setup(), details}, protect_ ? &passphrase_ : nullptr,
-                   file.name());
+    FileWriter out(file, {"party-key", server_.setup(), details}, passphrase_, file.name());
     ByteWriter known;
     server_.identity().public_part().write(known);
     for (const ByteView chunk :
@@ -82,7 +63,10 @@ class ShardWriter {
     out.finish();
     file.commit();
 
-    std::vector<std::filesystem::path> files = contents_.files;
+    std::vector<std::filesystem::path> files;
+    if (contents_.keys_file) {
+      files.emplace_back(contents_.keys_file(gallery_.key_name()));
+    }
     for (const store::GalleryBlock& block : roster.blocks) {
       files.push_back(std::filesystem::path(store::gallery_folder) / store::bulk_name(block.file));
     }
@@ -95,8 +79,7 @@ class ShardWriter {
   const KeyedGallery& gallery_;
   const ShardContents& contents_;
   std::size_t shards_;
-  Passphrase passphrase_;
-  bool protect_;
+  Passphrase* passphrase_;
 };
 
 }  // namespace
@@ -107,7 +90,7 @@ OptionSpecs split_options() {
           protect_option};
 }
 
-void split_gallery(Call& call, Party& server, const KeyedGallery& gallery,
+void split_gallery(Call& call, Party& server, std::size_t slots_per_block,
                    const ShardContents& contents) {
   if (call.request.output.value_or("-") == "-") {
     throw usage_error("gallery split needs -o, with a folder for the shards");
@@ -117,19 +100,29 @@ void split_gallery(Call& call, Party& server, const KeyedGallery& gallery,
     throw usage_error("'{}' is not a folder", target.string());
   }
   const std::size_t shards = shards_wanted(call, server.database());
-  bool was_protected = call.keys.front().is_protected();
+  const bool protect =
+      call.options.has("new-passphrase-file") || call.options.has(protect_option.name);
   std::vector<std::filesystem::path> surplus;
   for (std::size_t number = 0; number < most_shards; ++number) {
     if (const auto key = earlier_shard(target / shard_name(number), server.setup())) {
-      was_protected = was_protected || key->is_protected();
+      if (key->is_protected() && !protect) {
+        throw usage_error("{}: has a passphrase, which this split would take off", key->name())
+            .with_hint("give --protect or --new-passphrase-file, or split into another folder");
+      }
       if (number >= shards) {
         surplus.push_back(target / shard_name(number));
       }
     }
   }
 
+  Passphrase passphrase = passphrase_from(call.options.text("new-passphrase-file"), call.console);
+  if (protect) {
+    passphrase.new_protection(target);  // So that no prompt waits with the gallery locked.
+  }
+
+  const KeyedGallery gallery(server, slots_per_block, store::Access::read);
   std::filesystem::create_directories(target);
-  ShardWriter writer(call, server, gallery, contents, shards);
+  ShardWriter writer(server, gallery, contents, shards, protect ? &passphrase : nullptr);
   ByteWriter entries;
   std::int64_t templates = 0;
   std::size_t empty = 0;
@@ -143,7 +136,7 @@ void split_gallery(Call& call, Party& server, const KeyedGallery& gallery,
   if (templates != KeyedGallery::live_positions(server.database())) {
     throw bad_input("{}: damaged: a position is in no block", server.database().path());
   }
-  record_split(server.database(), gallery.revision(), entries.view());
+  store::LastSplit::record(server.database(), gallery.revision(), entries.view());
   std::ranges::for_each(surplus, delete_shard);
 
   call.console.note(fmt::format("wrote {} with {} in {}", count_of(shards, "shard"),
@@ -152,14 +145,14 @@ void split_gallery(Call& call, Party& server, const KeyedGallery& gallery,
     call.console.warn(fmt::format("{} got no block, and must be searched all the same",
                                   count_of(empty, "shard")));
   }
-  if (was_protected && !writer.protects()) {
+  if (call.keys.front().is_protected() && !protect) {
     call.console.warn(
         "the shards have no passphrase; --protect or --new-passphrase-file gives them one");
   }
 }
 
 std::vector<ShardEntry> current_shards(Party& server, const KeyedGallery& gallery) {
-  std::optional<LastSplit> last = last_split(server.database());
+  const auto last = store::LastSplit::of(server.database());
   if (!last) {
     throw bad_input("{}: the gallery has not been split", server.folder().string())
         .with_hint("`fetool gallery split --shards N` does that");
@@ -168,7 +161,7 @@ std::vector<ShardEntry> current_shards(Party& server, const KeyedGallery& galler
     throw bad_input("{}: the gallery has changed since it was split", server.folder().string())
         .with_hint("run `fetool gallery split` again, and copy the shards to their hosts");
   }
-  return std::move(last->shards);
+  return entries_of(*last, server.database());
 }
 
 Seed roster_key(const Party& server, const PublicIdentity& shard) {

@@ -12,12 +12,12 @@ OptionSpecs split_options();
 struct ShardContents {
   // The shard's part of the roster, as the deciding party reads it.
   std::function<SecretBytes(const store::Roster&)> roster_to_bytes;
-  // Of the server's folder, other than blocks. Their names end in ".keys".
-  std::vector<std::filesystem::path> files;
+  // Optional: the file of the server's folder that goes with the gallery's key. It ends in ".keys".
+  std::function<std::string(const std::string& key_name)> keys_file;
 };
 
 // The step of `gallery split`. It writes the shards, or brings them up to date, and records them.
-void split_gallery(Call& call, Party& server, const KeyedGallery& gallery,
+void split_gallery(Call& call, Party& server, std::size_t slots_per_block,
                    const ShardContents& contents);
 
 // The shards of the last split. Bad input if there is none, or the gallery has changed since.

@@ -2,6 +2,7 @@
 
 #include "core/workflows/ltp/parties.hpp"
 #include "core/workflows/ltp/workflow.hpp"
+#include "support/files_in.hpp"
 #include "support/support.hpp"
 
 namespace fetool::ltp {
@@ -32,8 +33,7 @@ TEST(LtpServer, AForgedReferenceWithGoodChecksumsIsRefused) {
   server.enrol([&] { return std::exchange(alice, std::nullopt); }, false);
   Query query{.positions = Probe(probe_size)};
   std::iota(query.positions.begin(), query.positions.end(), 0U);
-  const std::string path =
-      std::filesystem::directory_iterator(folder / "site/server/references")->path();
+  const std::string path = test::files_in(folder / "site/server/references").at(0);
   const Header header = FileReader(Source::open(path)).header();
   const auto rewrite_and_evaluate = [&] {
     MemorySink bytes;
