@@ -61,12 +61,19 @@ Source Source::from_memory(ByteView bytes, std::string name) {
   return source;
 }
 
+Source Source::from_function(Pull pull, std::string name) {
+  Source source;
+  source.name_ = std::move(name);
+  source.pull_ = std::move(pull);
+  return source;
+}
+
 void Source::fill(std::size_t count) {
   std::size_t held = unread_.size();
   if (held > 0) {
     std::memmove(buffer_.data(), unread_.data(), held);
   }
-  while (held < count && file_.is_open()) {
+  while (held < count && (file_.is_open() || pull_)) {
     if (held == buffer_.size()) {
       // A regular file bounds the buffer by its size; a pipe has to earn each doubling.
       const std::uint64_t left = size_ && *size_ > position_ ? *size_ - position_ : 0;
@@ -75,9 +82,11 @@ void Source::fill(std::size_t count) {
       buffer_.swap(larger);
     }
     const std::size_t end = reads_ahead_ ? buffer_.size() : std::min(count, buffer_.size());
-    const std::size_t got = file_.read_some(std::span(buffer_).subspan(held, end - held), name_);
+    const auto room = std::span(buffer_).subspan(held, end - held);
+    const std::size_t got = pull_ ? pull_(room) : file_.read_some(room, name_);
     held += got;
     if (got == 0) {
+      pull_ = nullptr;
       file_ = Descriptor();
     }
   }
@@ -85,7 +94,7 @@ void Source::fill(std::size_t count) {
 }
 
 ByteView Source::peek(std::size_t count) {
-  if (unread_.size() < count && file_.is_open()) {
+  if (unread_.size() < count && (file_.is_open() || pull_)) {
     fill(count);
   }
   return unread_.first(std::min(count, unread_.size()));

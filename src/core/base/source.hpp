@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -18,6 +19,9 @@ class Source {
   static Source from_descriptor(Descriptor file, std::string name);
   // Borrows `bytes`, which must outlive the source.
   static Source from_memory(ByteView bytes, std::string name);
+  // `pull` fills the start of its argument and says how much, which is 0 only at the end.
+  using Pull = std::function<std::size_t(std::span<std::uint8_t>)>;
+  static Source from_function(Pull pull, std::string name);
 
   // For messages: the path, or "standard input".
   const std::string& name() const { return name_; }
@@ -56,6 +60,7 @@ class Source {
   std::uint64_t position_ = 0;
   bool reads_ahead_ = true;
   Descriptor file_;  // Closed once nothing more can come.
+  Pull pull_;        // In place of a file.
   SecretBytes buffer_;
   std::shared_ptr<void> mapping_;
   ByteView unread_;
