@@ -1,20 +1,20 @@
 #!/usr/bin/env bats
 # Probes and answers of a 1:N search that are replayed, held back or late: whole, and over shards.
-# shellcheck disable=SC2030,SC2031  # each test sets its own status and output
+# shellcheck disable=SC2030,SC2031,SC2317  # each test sets its own variables; each_way calls check
 load common
 load monchi
 load shards
+# shellcheck disable=SC2034  # monchi.bash reads it
 LENGTH=8
 
+ready_site() {
+  site_of_two "$1"
+  [[ $1 == grote ]] || fill_pool --searches 20 --gallery-size 2
+  fetool gallery split -k site --shards 1 --quiet -o shards
+}
+
 setup_file() {
-  local scheme
-  for scheme in monchi grote; do
-    mkdir "$BATS_FILE_TMPDIR/$scheme" && cd "$BATS_FILE_TMPDIR/$scheme" || return
-    fetool setup "$scheme" --length "$LENGTH" --threshold 0.8 --quiet -o site
-    enrol 0 1
-    [[ $scheme == grote ]] || fill_pool --searches 20 --gallery-size 2
-    fetool gallery split -k site --shards 1 --quiet -o shards
-  done
+  prepare_each ready_site
 }
 
 # Runs $1 on a fresh copy of each protocol's site, with the server's step in $STEP.
@@ -23,8 +23,7 @@ each_way() {
   for scheme in monchi grote; do
     for STEP in evaluate scatter; do
       echo "$scheme, $STEP"
-      cp -a "$BATS_FILE_TMPDIR/$scheme" "$BATS_TEST_TMPDIR/$scheme-$STEP"
-      cd "$BATS_TEST_TMPDIR/$scheme-$STEP" || return
+      use "$scheme" "$scheme-$STEP"
       DECIDER=$(compgen -G site/provider || echo site/gate)
       "$1"
     done
@@ -127,7 +126,7 @@ next_key() {
 }
 
 @test "monchi's gate dates its own probes, whatever its wall clock does" {
-  cp -a "$BATS_FILE_TMPDIR/monchi/." .
+  use monchi
   STEP=evaluate DECIDER=site/gate
   cp -a site/gate copy
   probe a 0 && search a
@@ -136,10 +135,17 @@ next_key() {
   OFF=-1 refused 5 "has expired" decide a --message-seconds 1
 }
 
+@test "a provider of version 1 keeps the number of the last answer that it decided" {
+  cp -r "$BATS_TEST_DIRNAME/released/v1/grote/site/provider" .
+  sqlite3 provider/state.db "REPLACE INTO answers VALUES ('gate', 1700000000 << 16)"
+  fetool device list -k provider
+  assert_equal "$(sqlite3 provider/state.db 'SELECT * FROM gates')" "gate|$((1700000000 << 16))|$((1700000000 << 16))"
+}
+
 @test "a search that fails uses up neither its probe nor keys" {
   local scheme block
   for scheme in monchi grote; do
-    cp -a "$BATS_FILE_TMPDIR/$scheme" "$BATS_TEST_TMPDIR" && cd "$BATS_TEST_TMPDIR/$scheme"
+    use "$scheme"
     STEP=evaluate block=$(echo site/server/gallery/*)
     probe a 0
     flip_bit "$block" 50000

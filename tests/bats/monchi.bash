@@ -69,3 +69,22 @@ update_keys() {
 gallery_bytes() {
   cat site/server/gallery/* | wc -c
 }
+
+# For setup_file: runs $1 for each 1:N protocol, with its name, in a folder of that name.
+prepare_each() {
+  local scheme
+  for scheme in monchi grote; do
+    mkdir "$BATS_FILE_TMPDIR/$scheme" && cd "$BATS_FILE_TMPDIR/$scheme" || return
+    "$1" "$scheme"
+  done
+}
+
+# Goes into a copy of one of those folders, which is called $2 if that is given.
+use() {
+  cp -a "$BATS_FILE_TMPDIR/$1" "$BATS_TEST_TMPDIR/${2:-$1}" && cd "$BATS_TEST_TMPDIR/${2:-$1}" || return
+}
+
+site_of_two() {
+  fetool setup "$1" --length "$LENGTH" --threshold 0.8 --quiet -o site
+  enrol 0 1
+}

@@ -4,20 +4,11 @@ load common
 load monchi
 
 setup_file() {
-  local scheme
-  for scheme in monchi grote; do
-    mkdir "$BATS_FILE_TMPDIR/$scheme" && cd "$BATS_FILE_TMPDIR/$scheme" || return
-    fetool setup "$scheme" --length "$LENGTH" --threshold 0.8 --quiet -o site
-    enrol 0 1
-  done
+  prepare_each site_of_two
 }
 
 teardown() {
   exec 8<&-
-}
-
-use() {
-  cp -a "$BATS_FILE_TMPDIR/$1" "$BATS_TEST_TMPDIR" && cd "$BATS_TEST_TMPDIR/$1" || return
 }
 
 # Runs fetool in the background, with its output in $1, and returns once it waits for a lock.

@@ -6,18 +6,14 @@ load monchi
 load shards
 
 # Search b is for face 1. Every shard has answered it, and it has not been decided.
-setup_file() {
-  local scheme
-  for scheme in monchi grote; do
-    mkdir "$BATS_FILE_TMPDIR/$scheme" && cd "$BATS_FILE_TMPDIR/$scheme" || return
-    split_site "$scheme"
-    scatter b 1
-    answer b 0 1 2
-  done
+answered_site() {
+  split_site "$1"
+  scatter b 1
+  answer b 0 1 2
 }
 
-use() {
-  cp -a "$BATS_FILE_TMPDIR/$1" "$BATS_TEST_TMPDIR" && cd "$BATS_TEST_TMPDIR/$1" || return
+setup_file() {
+  prepare_each answered_site
 }
 
 b_can_be_decided() {

@@ -16,7 +16,7 @@ declare -gA READERS=(
   [site/server/gallery/*]="evaluates p.msg"
   [s.msg]="masks s.probe s.msg"
   [site/holder-0/party.key]="masks s.probe s.msg"
-  [site/holder-1/party.key]="fetool gallery rekey -k site/holder-1 old.msg -o out && installs out"
+  [site/holder-1/party.key]="reencrypts old.msg"
   [site/holder-0/state.db]="compares m.probe m0.msg m1.msg && masks s.probe s.msg"
   [site/holder-1/state.db]="lists_devices holder-1"
   [site/holder-0/pool/*]="compares m.probe m0.msg m1.msg"
@@ -148,6 +148,9 @@ scenario() {
       fetool share -k "site/holder-$holder" masked0 masked1 -o "$search$holder.msg"
     done
   done
+  # A second re-keying, which no holder has begun.
+  fetool gallery rekey -k site/dealer -o keys.msg
+  fetool gallery rekey -k site/server keys.msg -o old.msg
   cp -r site/server rekeyed
   fetool gallery rekey -k rekeyed new0.msg new1.msg -o update.msg
 }

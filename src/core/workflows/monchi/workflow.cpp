@@ -95,8 +95,7 @@ std::vector<Step> steps() {
   const OptionSpecs dealing{
       {"searches", "N", "make one-time keys for this many probes"},
       {"gallery-size", "N",
-       "the templates that each is compared with (default: the capacity, or with the whole folder "
-       "the gallery if it is larger)"},
+       "templates for each (default: the capacity, or a larger gallery in -k)"},
       {"first-key", "N", "number the keys from here (default: after the last pool)"}};
   std::vector<Step> all{
       {everyone, "enroll", user_data, nothing, OptionSpecs{replace_option} + enrolling,
