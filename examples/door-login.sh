@@ -23,7 +23,7 @@ fetool enroll -k site/client --id alice --token alice.token --quiet "$examples/a
 login() {
   fetool challenge -k site/server --id "$1" -o challenge.msg || return
   fetool encrypt -k site/client --token "$1.token" --challenge challenge.msg "$2" -o probe.msg || return
-  fetool match -k site/server --id "$1" probe.msg >/dev/null
+  fetool match -k site/server --challenge challenge.msg probe.msg >/dev/null
 }
 
 # Someone who has stolen the token gets two tries, and then Alice must wait too.

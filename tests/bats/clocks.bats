@@ -1,13 +1,7 @@
 #!/usr/bin/env bats
 # Challenges and lockouts, with the wall clock moved.
 load common
-
-# Runs fetool with its wall clock off by $1, and with its monotonic clocks too if $MONOTONIC is set.
-off_by() {
-  local options=(--exclude-monotonic)
-  [[ -z ${MONOTONIC:-} ]] || options=()
-  ASAN_OPTIONS=${ASAN_OPTIONS:-}:verify_asan_link_order=0 faketime "${options[@]}" -f "$1" fetool "${@:2}"
-}
+load clocks
 
 # Makes a probe from ann, whose challenge was issued with the clock off by $1.
 probe() {

@@ -48,7 +48,7 @@ eyes() {
 @test "any printable text is an id, and stays text" {
   small_site
   # shellcheck disable=SC2016  # the dollar is the point
-  ids=("../x" "a'; --" "/etc/passwd" "-rf" '$(reboot)' "Zoë 李" "zoë 李" "007" "7" 'a"b\c' "%s%n{}" "[a,b]" "." "$(printf 'x%.0s' {1..1000})")
+  ids=("../x" "a'; --" "/etc/passwd" "-1" '$(reboot)' "Zoë 李" "zoë 李" "007" "7" 'a"b\c' "%s%n{}" "[a,b]" "." "$(printf 'x%.0s' {1..1000})")
   for id in "${ids[@]}"; do
     eye "$id" | fetool enroll -k site --id "$id"
   done

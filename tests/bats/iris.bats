@@ -73,6 +73,46 @@ reversed() {
   assert_equal "$(jq .score <<<"$output")" null
 }
 
+# A code of 16 x 40 x 4 bits, as digits: zeros, with $2 ones among the first $1, which alone are valid.
+patch() {
+  jq -n --argjson valid "$1" --argjson ones "$2" '[range(2560)] |
+    {iris_codes: map(if . < $ones then "1" else "0" end) | add, mask_codes: map(if . < $valid then "1" else "0" end) | add}'
+}
+
+@test "a long code needs 3/8 of its bits, in setup as in calibrate" {
+  for pair in daugman:512 masek:3600 iris-mpc:4800 open-iris:6144; do
+    assert_equal "$(fetool setup iris --layout "${pair%:*}" --dry-run --json | jq .params.min_bits)" "${pair#*:}"
+  done
+  fetool setup iris --layout 16x40x4 --threshold 0.37 -o site
+  patch 2560 0 | fetool enroll -k site --id a
+  run -1 fetool match -k site --id a <(patch 960 0)
+  run -0 fetool match -k site --id a <(patch 961 355)
+  run -0 fetool calibrate --layout 16x40x4 --labels <(printf 'a\na\nb\n') --threshold 0.37 \
+    <(patch 2560 0) <(patch 2560 9) <(patch 2560 1200)
+  assert_output --partial "--min-bits 960"
+}
+
+@test "a site with the former default asks more of a small patch, unless that default was chosen" {
+  cp -r "$BATS_TEST_DIRNAME/released/iris-eighth" old
+  fetool setup iris --layout 16x40x4 --threshold 0.37 --min-bits 512 -o new
+  for site in old new; do
+    patch 2560 0 | fetool enroll -k "$site" --id a
+    run -0 fetool match -k "$site" --id a <(patch 961 355) <(patch 600 201)
+  done
+  # Over 600 bits the limit is 0.5 - 0.13 * sqrt(960 / 600), which is 201.3 of them.
+  run -1 fetool match -k old --id a <(patch 600 202)
+  run -0 fetool match -k new --id a <(patch 600 202)
+}
+
+@test "a template that could never match is not enrolled" {
+  fetool setup iris --layout 16x40x4 --threshold 0.37 -o site
+  patch 961 0 | fetool enroll -k site --id a
+  refused 3 "no more than 960 valid bits" fetool enroll -k site --id a --replace <(patch 960 0)
+  refused 3 "no more than 960 valid bits" fetool enroll -k site/client --id b --token b.token <(patch 0 0) -o b.rec
+  assert [ ! -e b.token ]
+  fetool match -k site --id a <(patch 2560 0)
+}
+
 @test "bad input gives no verdict, even for the probes before it" {
   small_site
   eye alice | fetool enroll -k site --id alice
@@ -93,6 +133,9 @@ reversed() {
   run -0 fetool setup iris --threshold 0.5 -o site
   assert_output --partial "lets in strangers"
   assert_output --partial "as sensitive as the templates"
+  run -0 fetool setup iris --min-bits 6000 --max-attempts 6 --dry-run
+  assert_output --partial "can match by chance"
+  assert_output --partial "more guesses than NIST"
 }
 
 @test "bench checks a whole login" {

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load common
+load clocks
 
 # An enrolment takes seconds, so the tests share one. Alice is the same image twice, in two files.
 setup_file() {
@@ -18,12 +19,12 @@ setup() {
 # Leaves the server's response to image $1 in r.msg, by way of the device in folder $2.
 ask() {
   fetool challenge -k site/server --id alice -o c.msg &&
-    fetool encrypt -k "${2:-site/device}" --challenge c.msg "$1" -o p.msg &&
+    fetool encrypt -k "${2:-site/device}" --id alice --challenge c.msg "$1" -o p.msg &&
     fetool evaluate -k site/server p.msg -o r.msg
 }
 
 login() {
-  ask "$@" && fetool match -k "${2:-site/device}" r.msg
+  ask "$@" && fetool match -k "${2:-site/device}" --id alice r.msg
 }
 
 @test "a face matches its own reference and a stranger does not, on one machine and apart" {
@@ -33,7 +34,7 @@ login() {
   local score
   score=$(jq .score <<<"${lines[1]}")
   ask alice-again.pgm
-  run -0 fetool match -k site/device --show-score <r.msg
+  run -0 fetool match -k site/device --id alice --show-score <r.msg
   assert_output $'0\tmatch\talice\t'"$score"
   run -1 login stranger.pgm
 }
@@ -55,13 +56,46 @@ login() {
   refused 3 "someone other" fetool encrypt -k site/device --id bob --challenge c.msg alice.pgm -o out
   fetool encrypt -k site/device --id alice --challenge c.msg alice.pgm -o second.msg
   refused 5 "used already" fetool evaluate -k site/server p.msg -o out
-  refused 3 "not sealed to door-2" fetool match -k site/door-2 r.msg
+  refused 3 "not sealed to door-2" fetool match -k site/door-2 --id alice r.msg
   refused 3 "someone other" fetool match -k site/device --id bob r.msg
   fetool match -k site/device --id alice r.msg
-  refused 5 "used already" fetool match -k site/device r.msg
+  refused 5 "used already" fetool match -k site/device --id alice r.msg
   login alice.pgm site/door-2
   fetool device revoke -k site/server door-2
   refused 5 revoked login alice.pgm site/door-2
+}
+
+@test "the device must be told whom to expect" {
+  ask alice.pgm
+  refused 2 "--id is required" fetool encrypt -k site/device --challenge c.msg alice.pgm -o out
+  refused 2 "--id is required" fetool match -k site/device r.msg
+}
+
+@test "a response that was held back does not let in the next person" {
+  ask alice.pgm
+  mv r.msg held.msg && mv p.msg held-probe.msg
+  # Even if the stranger is handed the old challenge, so that the server never hears of it.
+  fetool encrypt -k site/device --id alice --challenge c.msg stranger.pgm -o p.msg
+  refused 5 "is stale" fetool match -k site/device --id alice held.msg
+  ask stranger.pgm
+  refused 5 "another probe" fetool match -k site/device --id alice --probe p.msg held.msg
+  refused 5 "used already" fetool match -k site/device --id alice r.msg r.msg
+  run -1 fetool match -k site/device --id alice r.msg
+  refused 5 "is stale" fetool match -k site/device --id alice held.msg
+  fetool match -k site/device --id alice --probe held-probe.msg held.msg
+}
+
+@test "several responses are taken together with the newest" {
+  ask alice.pgm && mv r.msg first.msg
+  ask stranger.pgm
+  run -1 fetool match -k site/device --id alice first.msg r.msg
+  assert_output $'0\tmatch\talice\n1\tno-match\t'
+}
+
+@test "a response expires, even if the device's clock is set back" {
+  ask alice.pgm
+  sqlite3 site/device/state.db 'UPDATE sent SET expires = expires - 120000'
+  refused 5 expired off_by -1d match -k site/device --id alice r.msg
 }
 
 @test "failures lock an id on one machine, and a success resets the count" {
@@ -98,7 +132,7 @@ login() {
     refused 3 "$image" fetool enroll -k site --id bob alice.pgm "$image"
   done
   fetool challenge -k site/server --id alice -o c.msg
-  refused 3 "one image" fetool encrypt -k site/device --challenge c.msg alice.pgm alice.pgm -o out
+  refused 3 "one image" fetool encrypt -k site/device --id alice --challenge c.msg alice.pgm alice.pgm -o out
   fetool match -k site --id alice alice.pgm
 }
 

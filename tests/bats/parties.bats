@@ -83,6 +83,36 @@ decide() {
   run -0 decide --id bob p.msg
 }
 
+@test "a probe that was held back does not answer the challenge that the server names" {
+  apart
+  probe alice alice >held.msg
+  challenge alice >c.msg
+  eye stranger | fetool encrypt -k client-host/keys --token alice.token --challenge c.msg -o p.msg
+  refused 5 "another challenge" decide --challenge c.msg held.msg
+  run -1 decide --challenge c.msg p.msg
+}
+
+@test "a probe from another encoder is refused, on one machine and apart, and costs no attempt" {
+  made_by() { eye ann | jq --arg version "$1" '.iris_code_version = $version'; }
+  for SCHEME in iris iris-keyserver; do
+    mkdir "$BATS_TEST_TMPDIR/$SCHEME" && cd "$BATS_TEST_TMPDIR/$SCHEME"
+    made_by v0.1 >old.json && made_by v2.1 >new.json && eye ann >unnamed.json
+    small_site --max-attempts 1
+    fetool enroll -k site --id ann old.json
+    fetool enroll -k site --id bob unnamed.json
+    refused 3 "was made by the encoder 'v2.1'" fetool match -k site --id ann old.json new.json
+    fetool match -k site --id ann old.json unnamed.json
+    fetool match -k site --id bob old.json new.json
+    refused 3 "iris_code_version" fetool enroll -k site --id cy <(made_by $'\e[2J')
+
+    rm -r site && apart --max-attempts 1
+    fetool enroll -k client-host/keys --id ann --token ann.token old.json | fetool enroll -k server-host/keys
+    challenge ann >c.msg
+    refused 3 "the enrolled code by 'v0.1'" fetool encrypt -k client-host/keys --token ann.token --challenge c.msg new.json
+    fetool encrypt -k client-host/keys --token ann.token --challenge c.msg old.json | decide
+  done
+}
+
 @test "messages show neither the id nor the code" {
   apart
   eye carol | fetool enroll -k client-host/keys --id carol-the-person --token t -o c.rec

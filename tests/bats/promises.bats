@@ -61,7 +61,7 @@ setup_file() {
   refused 3 "too many chunks" fetool evaluate -k longer/site/server longer/p.msg
 
   fetool_rewrite copy "$BATS_FILE_TMPDIR/ltp/own" zeros "forged: chunk 4 all zeros" site/device/party.key
-  refused 3 "its secret key does not fit" fetool match -k zeros/site/device zeros/r.msg
+  refused 3 "its secret key does not fit" fetool match -k zeros/site/device --id alice zeros/r.msg
 }
 
 @test "inspect names every file, and secret ones are private" {

@@ -29,9 +29,9 @@ scores() {
   jq -e ".ids == [\"zoë\"] and (.score - ($1) | fabs) < 1e-6" <<<"$output"
 }
 
-# Stops the clock for the challenges and lockouts of a login server.
+# Keeps a login server's challenges open, and starts its lockouts again.
 renew() {
-  sqlite3 site/server/state.db 'UPDATE challenges SET expires = 1 << 62; UPDATE failures SET latest = 1 << 62'
+  sqlite3 site/server/state.db 'UPDATE challenges SET expires = 1 << 62; UPDATE failures SET count = count + 5, latest = 1 << 62'
 }
 
 @test "every scheme has files that open, and a test" {
@@ -148,14 +148,14 @@ renew() {
 @test "ltp: a response, a challenge and the server's record" {
   sqlite3 site/device/state.db 'UPDATE sent SET expires = 1 << 62'
   # The image was enrolled itself, so each of its 12,800 positions adds 1.
-  scores 12800 -k site/device r.msg
+  scores 12800 -k site/device --id zoë r.msg
   refused 5 "used already" fetool evaluate -k site/server p.msg -o out
   fetool encrypt -k site/device --id zoë --challenge c.msg "$EXAMPLES/alice.pgm" -o old-challenge.msg
   fetool challenge -k site/server --id zoë |
     fetool encrypt -k site/device --id zoë --challenge - "$EXAMPLES/alice.pgm" -o new.msg
   if [[ -e zoe.rec ]]; then
     fetool evaluate -k site/server new.msg -o answer.msg
-    scores 12800 -k site/device answer.msg
+    scores 12800 -k site/device --id zoë answer.msg
     refused 5 "used before" fetool enroll -k site/server --replace zoe.rec
   else
     refused 3 "$(sqlite3 site/server/state.db "SELECT printf('%016x.bulk', file) FROM reference_files")" \

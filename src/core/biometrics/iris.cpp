@@ -1,6 +1,8 @@
 #include "core/biometrics/iris.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <numeric>
 #include <vector>
 
 #include "core/base/error.hpp"
@@ -85,8 +87,27 @@ std::optional<double> least_distance(std::span<const Comparison> shifts, std::si
   return least;
 }
 
+bool is_match(std::span<const Comparison> shifts, std::size_t min_bits, double threshold,
+              std::size_t full_bits) {
+  return std::ranges::any_of(shifts, [&](const Comparison& shift) {
+    const auto distance = least_distance({&shift, 1}, min_bits);
+    if (!distance || *distance >= threshold) {
+      return false;
+    }
+    if (shift.overlap >= full_bits) {
+      return true;
+    }
+    const double share = static_cast<double>(shift.overlap) / static_cast<double>(full_bits);
+    return (0.5 - *distance) * std::sqrt(share) > 0.5 - threshold;
+  });
+}
+
 std::size_t default_min_bits(input::IrisShape shape) {
-  return std::max<std::size_t>(shape.bits() / 8, 512);
+  return shape.bits() <= 2048 ? 512 : shape.bits() * 3 / 8;
+}
+
+bool can_match(const Template& eye, std::size_t min_bits) {
+  return std::accumulate(eye.mask.begin(), eye.mask.end(), std::size_t{0}) > min_bits;
 }
 
 }  // namespace fetool::iris

@@ -43,7 +43,17 @@ struct Comparison {
 // The least differing / overlap among the shifts whose overlap exceeds `min_bits`, if any does.
 std::optional<double> least_distance(std::span<const Comparison> shifts, std::size_t min_bits);
 
-// An eighth of the code, and at least 512 bits.
+// Whether some such shift has a distance below `threshold`. Over n bits, where n is less than
+// `full_bits`, it must lie √(full_bits / n) times as far below a half, which is as unlikely by
+// chance. That is Daugman's normalisation of scores.
+bool is_match(std::span<const Comparison> shifts, std::size_t min_bits, double threshold,
+              std::size_t full_bits);
+
+// 512 bits of a code of up to 2,048, and 3/8 of a longer one. Neighbouring bits of those are alike,
+// so a small patch of one is easy to guess, even with plain stripes.
 std::size_t default_min_bits(input::IrisShape shape);
+
+// Whether the template has enough valid bits to match anything.
+bool can_match(const Template& eye, std::size_t min_bits);
 
 }  // namespace fetool::iris

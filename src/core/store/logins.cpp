@@ -10,8 +10,8 @@ namespace fetool::store {
 namespace {
 
 constexpr std::int64_t first_lock_milliseconds = 30'000;
-constexpr std::int64_t longest_lock_milliseconds = 3'600'000;
-constexpr std::int64_t most_failures = 100;
+// A thousand years, which only keeps the shift in range.
+constexpr std::int64_t most_doublings = 30;
 
 }  // namespace
 
@@ -32,9 +32,8 @@ void Logins::require_unlocked(const std::string& id) const {
   if (failures >= most_failures) {
     throw locked("");
   }
-  const std::int64_t doublings = std::min<std::int64_t>(failures - policy_.max_attempts, 10);
-  const std::int64_t lock =
-      std::min(first_lock_milliseconds << doublings, longest_lock_milliseconds);
+  const std::int64_t lock = first_lock_milliseconds
+                            << std::min(failures - policy_.max_attempts, most_doublings);
   const std::int64_t left = lock - (now_ - std::clamp<std::int64_t>(row.integer(1), 0, now_));
   if (left > 0) {
     throw locked(fmt::format(" for another {} s", (left + 999) / 1000));

@@ -15,10 +15,13 @@ struct LoginPolicy {
 // Open challenges and failed attempts, as of one moment. The caller holds a Transaction, and
 // commits it before it lets a verdict out, so that no attempt goes uncounted.
 //
-// Following NIST SP 800-63B, section 5.2.2, max_attempts failures in a row lock an id for 30
-// seconds. Each further failure doubles that, up to an hour, and 100 lock it until it is unlocked.
+// Following NIST SP 800-63B (revision 3), section 5.2.3, max_attempts failures in a row lock an id
+// for 30 seconds, and each further failure doubles that. By 5.2.2, 100 lock it until it is
+// unlocked.
 class Logins {
  public:
+  static constexpr std::int64_t most_failures = 100;
+
   Logins(const Database& database, LoginPolicy policy) : Logins(database, policy, now(database)) {}
   Logins(const Database& database, LoginPolicy policy, Time time)
       : database_(database), policy_(policy), now_(milliseconds_of(time)) {}

@@ -52,6 +52,16 @@ CREATE INDEX rekeyings_copy ON rekeyings (generation, gallery);
 )");
 }
 
+void add_captures_to_sent(const Database& database) {
+  database.run_script(R"(
+ALTER TABLE sent ADD COLUMN capture BLOB NOT NULL DEFAULT x'';
+ALTER TABLE sent ADD COLUMN stale INTEGER NOT NULL DEFAULT 0;
+UPDATE sent SET stale = rowid < (SELECT max(rowid) FROM sent AS other WHERE other.id = sent.id);
+DROP INDEX sent_copy;
+CREATE INDEX sent_copy ON sent (id, expires, matched, reported_with, capture, stale);
+)");
+}
+
 }  // namespace
 
 const Schema& party_schema() {
@@ -61,6 +71,7 @@ const Schema& party_schema() {
                                  upgrade_party_from_version_1,  // 2
                                  add_clock,                     // 3
                                  add_stamps_and_pools,          // 4
+                                 add_captures_to_sent,          // 5
                              }};
   return schema;
 }

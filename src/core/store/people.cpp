@@ -1,5 +1,7 @@
 #include "core/store/people.hpp"
 
+#include <algorithm>
+
 #include <sodium.h>
 
 #include "core/base/bytes.hpp"
@@ -8,6 +10,7 @@
 #include "core/random/system.hpp"
 #include "core/store/copies.hpp"
 #include "core/store/id_errors.hpp"
+#include "core/store/new_ids.hpp"
 
 namespace fetool::store {
 namespace {
@@ -79,6 +82,13 @@ std::vector<std::string> People::ids() const {
   for_each_id(database_, "people",
               [&](std::int64_t, std::string_view id) { all.emplace_back(id); });
   return all;
+}
+
+void People::check_ids(std::span<const std::string> ids) const {
+  std::vector<std::string> fresh;
+  std::ranges::copy_if(ids, std::back_inserter(fresh),
+                       [&](const std::string& id) { return !enrolment_of(id); });
+  check_new_ids(database_, "people", fresh);
 }
 
 void People::require_new(const std::string& id) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -32,6 +33,9 @@ class People {
   // In the order of enrolment.
   std::vector<std::string> ids() const;
 
+  // For the ids of one enrolment, before it is added. Bad input if one that is not enrolled yet is
+  // unfit, or looks like another.
+  void check_ids(std::span<const std::string> ids) const;
   // Bad input if the id is enrolled.
   void require_new(const std::string& id) const;
   // Returns the enrolment that it replaces. An enrolment that has been here before is refused by

@@ -56,6 +56,11 @@ std::string AnsweredQueries::admit(const Tag& challenge, const Tag& query,
   database_.run(
       "INSERT OR IGNORE INTO unsettled SELECT ?, id, ?, total FROM query_counts WHERE id = ?",
       query, device, id);
+  // Reports that never came. A match so long ago could forgive none of the failures that count.
+  database_.run(
+      "DELETE FROM unsettled WHERE id = ?1 AND"
+      " ordinal <= (SELECT total FROM query_counts WHERE id = ?1) - ?2",
+      id, Logins::most_failures);
   return id;
 }
 
@@ -79,10 +84,12 @@ void AnsweredQueries::settle(const Report& report, const std::string& device) co
   }
 }
 
-std::vector<Report> SentQueries::send(const Tag& query, const std::string& id) const {
+std::vector<Report> SentQueries::send(const Tag& query, const std::string& id,
+                                      ByteView capture) const {
   database_.run("DELETE FROM sent WHERE matched IS NULL AND expires <= ?", now_);
-  database_.run("INSERT INTO sent VALUES (?, ?, ?, NULL, NULL)", query, id,
-                now_ + std::chrono::milliseconds(policy_.challenge_lifetime).count());
+  database_.run("UPDATE sent SET stale = 1 WHERE id = ? AND capture != ?", id, capture);
+  database_.run("INSERT INTO sent (query, id, capture, expires) VALUES (?, ?, ?, ?)", query, id,
+                capture, now_ + std::chrono::milliseconds(policy_.challenge_lifetime).count());
   std::vector<Report> reports;
   for (Query rows = database_.query(
            "UPDATE sent SET reported_with = ? WHERE matched IS NOT NULL RETURNING query, matched",
@@ -93,6 +100,10 @@ std::vector<Report> SentQueries::send(const Tag& query, const std::string& id) c
     report.matched = rows.count(1, 1) != 0;
   }
   return reports;
+}
+
+bool SentQueries::is_stale(const Tag& query) const {
+  return database_.integer("SELECT stale FROM sent WHERE query = ?", query) != 0;
 }
 
 std::string SentQueries::id_awaiting(const Tag& query) const {

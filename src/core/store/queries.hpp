@@ -47,8 +47,11 @@ class SentQueries {
   SentQueries(const Database& database, LoginPolicy policy, Time time)
       : database_(database), policy_(policy), now_(milliseconds_of(time)) {}
 
-  // Returns the reports that should travel with this query.
-  std::vector<Report> send(const Tag& query, const std::string& id) const;
+  // Returns the reports that should travel with this query. `capture` is a digest of its image.
+  // The earlier queries for this id become stale, unless they are of the same image.
+  std::vector<Report> send(const Tag& query, const std::string& id, ByteView capture) const;
+  // Whether someone else may have stood at the device since, claiming the same id.
+  bool is_stale(const Tag& query) const;
   // The id that it was for. Refused by policy if it is decided already, or has expired.
   std::string id_awaiting(const Tag& query) const;
   void decide(const Report& report) const;

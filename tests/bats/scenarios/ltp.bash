@@ -5,13 +5,13 @@ declare -gA READERS=(
   [site/enroller/party.key]="fetool enroll -k site/enroller --id alice live.pgm -o out && enrols out"
   [site/enroller/state.db]="lists_devices enroller"
   [alice.rec]="enrols alice.rec"
-  [c.msg]="fetool encrypt -k site/device --challenge c.msg live.pgm -o probe && evaluates probe"
+  [c.msg]="fetool encrypt -k site/device --id alice --challenge c.msg live.pgm -o probe && evaluates probe"
   [p.msg]="evaluates p.msg"
   [site/server/party.key]="evaluates p.msg"
   [site/server/state.db]="evaluates p.msg && prints alice fetool gallery list -k site && lists_devices server"
   [site/server/references/*]="evaluates p.msg"
   [r.msg]="decides r.msg"
-  [site/device/party.key]="decides r.msg && fetool encrypt -k site/device --challenge c.msg live.pgm -o probe"
+  [site/device/party.key]="decides r.msg && fetool encrypt -k site/device --id alice --challenge c.msg live.pgm -o probe"
   [site/device/state.db]="decides r.msg && lists_devices device"
   [door/identity.pub]=adds_door
 )
@@ -27,7 +27,7 @@ declare -gA UNDETECTABLE=(
 )
 
 decides() {
-  prints "$EXPECTED" fetool match -k site/device "$1"
+  prints "$EXPECTED" fetool match -k site/device --id alice "$1"
 }
 
 evaluates() {
@@ -38,7 +38,7 @@ evaluates() {
 enrols() {
   fetool enroll -k empty-server "$1" &&
     fetool challenge -k empty-server --id alice -o challenge &&
-    fetool encrypt -k site/device --challenge challenge live.pgm -o probe &&
+    fetool encrypt -k site/device --id alice --challenge challenge live.pgm -o probe &&
     fetool evaluate -k empty-server probe -o response && decides response
 }
 
@@ -51,12 +51,12 @@ scenario() {
   fetool enroll -k site/enroller --id alice "$EXAMPLES/alice.pgm" -o alice.rec
   fetool enroll -k site/server alice.rec
   fetool challenge -k site/server --id alice |
-    fetool encrypt -k site/device --challenge - live.pgm | fetool evaluate -k site/server -o r.msg
+    fetool encrypt -k site/device --id alice --challenge - live.pgm | fetool evaluate -k site/server -o r.msg
   fetool challenge -k site/server --id alice |
-    fetool encrypt -k site/device --challenge - live.pgm -o p.msg
+    fetool encrypt -k site/device --id alice --challenge - live.pgm -o p.msg
   fetool challenge -k site/server --id alice -o c.msg
 }
 
 last_step() {
-  fetool match -k site/device r.msg "$@"
+  fetool match -k site/device --id alice r.msg "$@"
 }

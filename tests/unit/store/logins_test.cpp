@@ -68,7 +68,7 @@ TEST_F(Server, ReplacingOrRemovingWithdrawsChallenges) {
                      [&] { at(0s).redeem_challenge(before_removing); });
 }
 
-TEST_F(Server, LocksDoubleFromThirtySecondsToAnHourAndThenHold) {
+TEST_F(Server, LocksDoubleFromThirtySecondsWithNoCeiling) {
   fail(4, 0s);
   const Tag hoarded = at(0s).issue_challenge("alice");
   fail(1, 0s);
@@ -76,8 +76,13 @@ TEST_F(Server, LocksDoubleFromThirtySecondsToAnHourAndThenHold) {
   expect_locked_until(30s);
   fail(1, 30s);
   expect_locked_until(90s);
-  fail(93, 100s);
-  expect_locked_until(100s + 1h);
+  auto time = 90s;
+  for (auto wait = 120s; wait < 24h * 365; wait *= 2) {  // 19 more failures.
+    fail(1, time);
+    expect_locked_until(time += wait);
+  }
+  fail(74, 0s);
+  test::expect_error(Failure::refused, "for another", [&] { at(10000h).issue_challenge("alice"); });
   fail(1, 2h);
   test::expect_error(Failure::refused, "100 failed", [&] { at(10000h).issue_challenge("alice"); });
   EXPECT_NO_THROW(at(2h, {.max_attempts = 0}).issue_challenge("alice"));

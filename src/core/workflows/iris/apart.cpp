@@ -76,10 +76,10 @@ void client_enroll(Call& call) {
   const Protocol protocol(call);
   Party client(call);
   TokenFiles tokens(call, std::nullopt);
-  const Captures captures = read_captures(call, protocol);
+  const Captures captures = read_captures(call, protocol, CapturedFor::enrolment);
   const std::vector<std::string> ids = enrolment_ids(call, captures.own_ids);
   tokens.prepare(ids.size());
-  const NewPeople enrolled = enrol_all(protocol, captures.eyes, ids);
+  const NewPeople enrolled = enrol_all(protocol, captures, ids);
 
   const PublicIdentity server = client.peer("server");
   MessageWriter out = client.start_message(call.output(), "enrolment");
@@ -101,18 +101,21 @@ void server_enroll(Call& call) {
   const Protocol protocol(call);
   Party server(call);
   std::vector<store::Person> people;
+  std::vector<std::string> ids;
   std::vector<std::string> devices;
   for (Input& input : call.inputs) {
     const Message message = server.receive(input, "enrolment", "client");
     devices.push_back(message.sender().name);
     for (std::size_t i = 0; i < message.chunks().size(); ++i) {
       people.push_back(read_person(protocol, message.unseal(i, server.identity()), input.name()));
+      ids.push_back(people.back().id);
     }
   }
   store::Transaction transaction(server.database());
   for (const std::string& device : devices) {
     server.peer(device);  // Still not revoked, now that nothing can change.
   }
+  people_of(server).check_ids(ids);
   for (const store::Person& person : people) {
     people_of(server).add(person, call.options.has(replace_option.name));
   }
@@ -168,7 +171,7 @@ void client_encrypt(Call& call) {
                     file.name())
         .with_hint("pass it through `fetool keygen -k SITE/keyserver`");
   }
-  const Captures captures = read_captures(call, protocol);
+  const Captures captures = read_captures(call, protocol, CapturedFor::login);
   if (captures.eyes.size() != 1) {
     throw bad_input("{}: holds {}, and a challenge takes one", call.inputs.front().name(),
                     count_of(captures.eyes.size(), "template"));
@@ -184,6 +187,7 @@ void client_encrypt(Call& call) {
   const Message request = client.receive(enclosed ? *enclosed : file, "challenge", "server");
   const Challenge challenge = read_challenge(protocol, request.chunks().fields(0));
   const Token token = tokens.read(std::nullopt, challenge.enrolment);
+  require_enrolled_encoder(captures, token);
 
   const SecretBytes probe = probe_to_bytes(
       protocol, answer(protocol, token, challenge, attempt_key ? &*attempt_key : nullptr,
@@ -206,6 +210,16 @@ void server_match(Call& call) {
   probes.reserve(call.inputs.size());
   for (Input& input : call.inputs) {
     probes.push_back(receive_probe(protocol, server, input));
+  }
+  if (call.options.has(challenge_option.name)) {
+    FileReader file = call.open_option(challenge_option.name, "challenge");
+    const Message awaited = server.receive(file, "challenge", "server");
+    const store::Tag tag = read_challenge(protocol, awaited.chunks().fields(0)).tag;
+    for (std::size_t i = 0; i < probes.size(); ++i) {
+      if (probes[i].probe.challenge != tag) {
+        throw refusal("{}: answers another challenge than {}", call.inputs[i].name(), file.name());
+      }
+    }
   }
   const auto admit = [&](const ReceivedProbe& received) -> Admit {
     return [&](const std::string& id, Record& record) {

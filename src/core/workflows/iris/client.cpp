@@ -1,16 +1,18 @@
 #include "core/workflows/iris/client.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
+#include "core/format/message.hpp"
 #include "core/workflows/iris/records.hpp"
 
 namespace fetool::iris {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t longest_encoder = 256;
 
 // Enough of the id to tell whose token it is, with nothing that a path or a shell would act on.
 std::string token_name(const std::string& id, const store::Tag& enrolment) {
@@ -24,30 +26,53 @@ std::string token_name(const std::string& id, const store::Tag& enrolment) {
 
 }  // namespace
 
-Captures read_captures(Call& call, const Settings& settings) {
+Captures read_captures(Call& call, const Settings& settings, CapturedFor purpose) {
   Captures captures;
   for (Input& file : call.inputs) {
     for (auto& bits :
          input::read_iris_templates(file.data(), call.options, settings.layout.shape)) {
-      const std::string place = bits.place;
-      captures.own_ids.push_back(bits.id);
-      const Template& eye =
-          captures.eyes.emplace_back(to_template(std::move(bits), settings.layout));
-      if (std::accumulate(eye.mask.begin(), eye.mask.end(), std::size_t{0}) <= settings.min_bits) {
-        call.console.warn(fmt::format("{}: has no more than {} valid bits, so it cannot match",
-                                      place, settings.min_bits));
+      const std::string& place = captures.places.emplace_back(bits.place);
+      if (bits.encoder.size() > longest_encoder || !is_printable(bits.encoder)) {
+        throw bad_input("{}: its iris_code_version is not printable text of up to {} bytes", place,
+                        longest_encoder);
       }
+      captures.encoders.push_back(bits.encoder);
+      captures.own_ids.push_back(bits.id);
+      captures.eyes.push_back(to_template(std::move(bits), settings.layout));
+      if (can_match(captures.eyes.back(), settings.min_bits)) {
+        continue;
+      }
+      const std::string fault = fmt::format(
+          "{}: has no more than {} valid bits, so it cannot match", place, settings.min_bits);
+      if (purpose == CapturedFor::enrolment) {
+        throw bad_input("{}", fault)
+            .with_hint(fmt::format("capture the eye again; in this layout a mask bit of 1 means {}",
+                                   settings.layout.mask_marks_noise ? "noisy" : "valid"));
+      }
+      call.console.warn(fault);
     }
   }
   return captures;
 }
 
-NewPeople enrol_all(const Protocol& protocol, const std::vector<Template>& eyes,
+void require_enrolled_encoder(const Captures& captures, const Token& token) {
+  for (std::size_t i = 0; i < captures.encoders.size(); ++i) {
+    const std::string& encoder = captures.encoders[i];
+    if (!encoder.empty() && !token.encoder.empty() && encoder != token.encoder) {
+      throw bad_input("{}: was made by the encoder {}, and the enrolled code by {}",
+                      captures.places[i], in_quotes(encoder), in_quotes(token.encoder))
+          .with_hint("codes of different iris_code_version do not compare; enrol the person again");
+    }
+  }
+}
+
+NewPeople enrol_all(const Protocol& protocol, const Captures& captures,
                     const std::vector<std::string>& ids) {
   NewPeople enrolled;
-  Progress progress("enrolling", eyes.size());
-  for (std::size_t i = 0; i < eyes.size(); ++i, progress.advance()) {
-    const auto [token, record] = enrol(protocol, eyes[i]);
+  Progress progress("enrolling", ids.size());
+  for (std::size_t i = 0; i < ids.size(); ++i, progress.advance()) {
+    auto [token, record] = enrol(protocol, captures.eyes[i]);
+    token.encoder = captures.encoders[i];
     enrolled.tokens.push_back(token);
     enrolled.people.push_back({ids[i], token.enrolment, record_to_bytes(protocol, record)});
   }
@@ -117,7 +142,11 @@ void TokenFiles::write(const NewPeople& enrolled) {
       path = fmt::format("{}.{}.new", fs::canonical(path).string(), to_hex(token.enrolment));
     }
     OutputFile file(path, {.secret = true});
-    FileWriter out(file, {"token", call_.setup()}, wants_protection() ? &passphrase() : nullptr);
+    Header header{"token", call_.setup()};
+    if (!token.encoder.empty()) {
+      header.details["encoder"] = token.encoder;
+    }
+    FileWriter out(file, header, wants_protection() ? &passphrase() : nullptr);
     out.chunk(ByteWriter().raw(token.enrolment).raw(token.seed).view());
     out.finish();
     file.commit();
@@ -148,6 +177,9 @@ Token TokenFiles::read(const std::optional<std::string>& id, const store::Tag& e
   in.fill(token.seed);
   in.expect_end();
   file.finish();
+  if (file.header().details.contains("encoder")) {
+    token.encoder = text_detail(file, "encoder");
+  }
   if (token.enrolment != enrolment) {
     throw bad_input("{}: is not the token of the person who is being challenged", file.name())
         .with_hint("it is another's, or from an enrolment that has been replaced");

@@ -11,17 +11,24 @@ namespace fetool::iris {
 struct Captures {
   std::vector<Template> eyes;
   std::vector<std::optional<std::string>> own_ids;
+  std::vector<std::string> places;
+  std::vector<std::string> encoders;
 };
 
-// Every template of the call's inputs. Warns of any that has too few valid bits ever to match.
-Captures read_captures(Call& call, const Settings& settings);
+// Every template of the call's inputs. One that has too few valid bits ever to match is bad input
+// for an enrolment. As a probe it is warned of, and fails like any other.
+enum class CapturedFor { enrolment, login };
+Captures read_captures(Call& call, const Settings& settings, CapturedFor purpose);
+
+// Bad input if a capture and the token both name their encoders, and these differ.
+void require_enrolled_encoder(const Captures& captures, const Token& token);
 
 struct NewPeople {
   std::vector<Token> tokens;
   std::vector<store::Person> people;
 };
 
-NewPeople enrol_all(const Protocol& protocol, const std::vector<Template>& eyes,
+NewPeople enrol_all(const Protocol& protocol, const Captures& captures,
                     const std::vector<std::string>& ids);
 
 constexpr OptionSpec token_option{"token", "FILE", "the person's token"};

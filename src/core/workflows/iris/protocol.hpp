@@ -13,6 +13,7 @@ namespace fetool::iris {
 struct Token {
   store::Tag enrolment{};
   Seed seed;
+  std::string encoder;  // What made the enrolled code; empty if its file did not say.
 
   SigningKey signing_key() const;
 };

@@ -33,13 +33,14 @@ Verdict finish_login(const Protocol& protocol, Party& server, const Probe& probe
   Verdict verdict;
   std::exception_ptr malformed;
   try {
-    verdict.score = least_distance(compare(protocol, record, probe), protocol.min_bits);
+    const std::vector<Comparison> shifts = compare(protocol, record, probe);
+    verdict.score = least_distance(shifts, protocol.min_bits);
+    if (is_match(shifts, protocol.min_bits, protocol.threshold, protocol.full_bits)) {
+      verdict.result = Verdict::match;
+      verdict.ids = {id};
+    }
   } catch (const Error&) {
     malformed = std::current_exception();
-  }
-  if (verdict.score && *verdict.score < protocol.threshold) {
-    verdict.result = Verdict::match;
-    verdict.ids = {id};
   }
   store::Logins(server.database(), protocol.policy)
       .record_attempt(id, verdict.result == Verdict::match);

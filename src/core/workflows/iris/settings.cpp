@@ -11,11 +11,17 @@ namespace {
 
 // Two unrelated eyes differ in half their bits, and in somewhat fewer at the best of many shifts.
 constexpr double lax_threshold = 0.42;
-constexpr std::size_t few_bits = 256;
 
 // More would repeat a rotation, or not fit one ciphertext.
 std::int64_t most_shifts(const Layout& layout) {
   return static_cast<std::int64_t>(std::min<std::size_t>(layout.shape.columns / 2, 1000));
+}
+
+// Releases up to 0.2.0 asked for an eighth of a long code by default, which is too little. Their
+// sites hold people who show no more than that, so they keep it, under a stricter threshold.
+bool is_former_default(const Layout& layout, std::size_t min_bits) {
+  return min_bits == std::max<std::size_t>(layout.shape.bits() / 8, 512) &&
+         min_bits < default_min_bits(layout.shape);
 }
 
 // Every entry of x and of y is -1, 0 or 1.
@@ -77,6 +83,9 @@ Json plan(const Options& options) {
                              .value_or(static_cast<std::int64_t>(layout.usual_shifts.value_or(0)))},
               {"threshold", threshold ? *threshold : *layout.usual_threshold},
               {"min_bits", min_bits}};
+  if (is_former_default(layout, min_bits)) {
+    params["min_bits_chosen"] = true;
+  }
   params.update(plan_logins(options));
   params.update(rlwe::lattice_to_json(plan_lattice(options, layout)));
   return params;
@@ -90,13 +99,17 @@ Settings settings_of(const Setup& setup) {
   } catch (const Error& error) {
     throw bad_input("{}", error.what());
   }
+  const auto min_bits = static_cast<std::size_t>(integer_field(params, "min_bits", 0, INT32_MAX));
+  const bool asks_too_little =
+      is_former_default(layout, min_bits) && !params.contains("min_bits_chosen");
   return {setup.scheme == keyserver_scheme,
           layout,
           static_cast<std::size_t>(integer_field(params, "shifts", 0, most_shifts(layout))),
           real_field(params, "threshold", 0, 1),
-          static_cast<std::size_t>(integer_field(params, "min_bits", 0, INT32_MAX)),
+          min_bits,
           login_policy_from_json(params),
-          rlwe::parameters_from_json(task_for(layout), params)};
+          rlwe::parameters_from_json(task_for(layout), params),
+          asks_too_little ? default_min_bits(layout.shape) : 0};
 }
 
 Protocol::Protocol(const Call& call)
@@ -114,11 +127,12 @@ Description describe(const Setup& setup) {
     description.warnings.push_back(fmt::format(
         "a threshold of {} lets in strangers, whose distances lie near 0.45", settings.threshold));
   }
-  if (settings.min_bits < few_bits) {
+  if (std::max(settings.min_bits, settings.full_bits) < default_min_bits(settings.layout.shape)) {
     description.warnings.push_back(fmt::format(
         "with --min-bits {}, a stranger who shows only a little of an iris can match by chance",
         settings.min_bits));
   }
+  warn_of_lax_logins(settings.policy, description);
   return description;
 }
 

@@ -17,6 +17,7 @@ struct Settings {
   std::size_t min_bits = 0;
   store::LoginPolicy policy;
   rlwe::Parameters parameters;
+  std::size_t full_bits = 0;  // See is_match.
 
   std::size_t bits() const { return layout.shape.bits(); }
   std::size_t rotations() const { return 2 * shifts + 1; }

@@ -31,15 +31,16 @@ void together::enroll(Call& call) {
   const store::People people = people_of(server);
   TokenFiles tokens(call, token_folder(server));
   const bool replace = call.options.has(replace_option.name);
-  const Captures captures = read_captures(call, protocol);
+  const Captures captures = read_captures(call, protocol, CapturedFor::enrolment);
   const std::vector<std::string> ids = enrolment_ids(call, captures.own_ids);
   for (std::size_t i = 0; i < ids.size() && !replace; ++i) {
     people.require_new(ids[i]);
   }
   tokens.prepare(ids.size());
-  const NewPeople enrolled = enrol_all(protocol, captures.eyes, ids);
+  const NewPeople enrolled = enrol_all(protocol, captures, ids);
 
   store::Transaction transaction(server.database());
+  people.check_ids(ids);
   std::vector<store::Person> replaced;
   for (const store::Person& person : enrolled.people) {
     if (const auto old = people.add(person, replace)) {
@@ -71,7 +72,7 @@ void together::match(Call& call) {
   const std::string id = required_id(call);
   Party server = server_of_whole_folder(call);
   TokenFiles tokens(call, token_folder(server));
-  const Captures captures = read_captures(call, protocol);
+  const Captures captures = read_captures(call, protocol, CapturedFor::login);
   std::optional<Token> token;
   std::optional<Progress> progress;
   if (captures.eyes.size() > 1) {
@@ -81,6 +82,7 @@ void together::match(Call& call) {
     const Login login = start_login(protocol, server, id);
     if (!token || token->enrolment != login.challenge.enrolment) {
       token = tokens.read(id, login.challenge.enrolment);
+      require_enrolled_encoder(captures, *token);
     }
     std::optional<AttemptKeys> keys;
     if (protocol.has_keyserver) {

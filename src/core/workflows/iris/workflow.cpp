@@ -25,7 +25,7 @@ std::vector<Step> two_party_steps() {
       {"server", "enroll", "enrolment", nothing, {replace_option}, apart::server_enroll},
       {"server", "challenge", nothing, "challenge", {id_option}, apart::server_challenge},
       {"client", "encrypt", user_data, "probe", answering + capturing, apart::client_encrypt},
-      {"server", "match", "probe", results, deciding, apart::server_match},
+      {"server", "match", "probe", results, deciding + answering, apart::server_match},
       {"server", "gallery list", nothing, results, {}, list_people},
       {"server", "gallery unlock", operands, nothing, {}, unlock_people},
       {"server", "gallery rekey", nothing, nothing, {}, refuse_rekey}};

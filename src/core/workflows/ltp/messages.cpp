@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/text.hpp"
 #include "core/input/ids.hpp"
 #include "core/workflows/paillier/modulus.hpp"
 
@@ -108,6 +109,8 @@ Json predict_sizes(const Setup& setup, const paillier_face::Packing& packing) {
   const auto from = [&](const char* sender, const char* kind) {
     return Header{kind, setup, {{"sender", sender}}};
   };
+  Header probe = from("device", "probe");
+  probe.details["query"] = to_hex(store::Tag());
   return {
       {"enrolment", predict_file_size(from("enroller", "enrolment"),
                                       {{sealing + id + tag + grant},
@@ -115,8 +118,7 @@ Json predict_sizes(const Setup& setup, const paillier_face::Packing& packing) {
                                        {sealing + in_last * residue},
                                        signature})},
       {"challenge", predict_file_size(from("server", "challenge"), {{tag + grant}, signature})},
-      {"probe", predict_file_size(from("device", "probe"),
-                                  {{sealing + 2 * tag + 4 * probe_size}, signature})},
+      {"probe", predict_file_size(probe, {{sealing + 2 * tag + 4 * probe_size}, signature})},
       {"response",
        predict_file_size(from("server", "response"), {{sealing + tag + residue}, signature})}};
 }

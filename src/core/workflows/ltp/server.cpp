@@ -64,6 +64,7 @@ std::size_t Server::enrol(const std::function<std::optional<Enrolment>()>& next,
   store::ReferenceFiles shelf = files(store::Access::change);
   std::size_t count = 0;
   for (; person; ++count) {
+    people_of(*this).check_ids({&person->id, 1});
     const ByteView bytes = bytes_of(person->reference);
     Record record{shelf.write([&](FileWriter& out) { out.chunk(bytes); }),
                   random::fresh_seed(),

@@ -66,6 +66,7 @@ Description describe(const Setup& setup) {
         "with no limit on queries, a device can read a reference through its scores; see "
         "--max-queries");
   }
+  warn_of_lax_logins(settings.policy, description);
   return description;
 }
 

@@ -1,5 +1,7 @@
 #include "core/workflows/ltp/workflow.hpp"
 
+#include <algorithm>
+
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
 #include "core/input/vector_reader.hpp"
@@ -10,6 +12,9 @@
 
 namespace fetool::ltp {
 namespace {
+
+constexpr OptionSpec awaited_probe_option{
+    "probe", "FILE", "the probe that the answer must be for (default: the newest)"};
 
 std::vector<Probe> read_faces(Call& call) {
   std::vector<Probe> faces;
@@ -69,6 +74,7 @@ void enrol_together(Call& call) {
       people_of(server).require_new(id);
     }
   }
+  people_of(server).check_ids(applicants.ids());  // Now, as each takes seconds.
   enrol_at(call, server, [&] { return applicants.next(); });
 }
 
@@ -116,10 +122,9 @@ void receive_enrolments(Call& call) {
   });
 }
 
-void require_expected_id(const Call& call, const std::string& id) {
-  const auto expected = call.options.text(id_option.name);
-  if (expected && id != *expected) {
-    throw bad_input("is for someone other than {}", in_quotes(*expected));
+void require_same_id(const std::string& id, const std::string& expected) {
+  if (id != expected) {
+    throw bad_input("is for someone other than {}", in_quotes(expected));
   }
 }
 
@@ -131,6 +136,7 @@ void send_challenge(Call& call) {
 }
 
 void send_probe(Call& call) {
+  const std::string id = required_id(call);
   Device device(call);
   FileReader file = call.open_option(challenge_option.name, "challenge");
   const Message message = device.receive(file, "challenge", "server");
@@ -142,13 +148,15 @@ void send_probe(Call& call) {
   }
   Device::Question question =
       at_place(file.name(), [&] { return device.ask(challenge, faces.front()); });
-  at_place(file.name(), [&] { require_expected_id(call, question.id); });
+  at_place(file.name(), [&] { require_same_id(question.id, id); });
+  const Seed capture = device.derived_seed("fetool ltp capture", bytes_of(faces.front()));
   store::Transaction transaction(device.database());
   question.query.reports =
       store::SentQueries(device.database(), device.settings().policy, store::now(device.database()))
-          .send(question.query.tag, question.id);
+          .send(question.query.tag, id, capture);
   transaction.commit();
-  MessageWriter out = device.start_message(call.output(), "probe");
+  MessageWriter out =
+      device.start_message(call.output(), "probe", {{"query", to_hex(question.query.tag)}});
   out.sealed_chunk(message.sender(), query_to_bytes(question.query));
   out.finish();
 }
@@ -165,7 +173,27 @@ void send_response(Call& call) {
   out.finish();
 }
 
+// All must match, so it is enough that one response is for whoever stands at the device now.
+void require_awaited_response(Call& call, const store::SentQueries& sent,
+                              const std::vector<Response>& responses) {
+  const std::string& name = call.inputs.back().name();
+  if (call.options.has(awaited_probe_option.name)) {
+    const FileReader probe = call.open_option(awaited_probe_option.name, "probe");
+    const std::string query = text_detail(probe, "query");
+    if (std::ranges::none_of(responses,
+                             [&](const Response& r) { return to_hex(r.query) == query; })) {
+      throw refusal("{}: answers another probe than {}", name, probe.name());
+    }
+  } else if (std::ranges::all_of(responses,
+                                 [&](const Response& r) { return sent.is_stale(r.query); })) {
+    throw refusal("{}: is stale: this device has made a newer probe for that id", name)
+        .with_hint(
+            "where one person's logins overlap, --probe FILE names the probe that is awaited");
+  }
+}
+
 void match_responses(Call& call) {
+  const std::string id = required_id(call);
   Device device(call);
   std::vector<Response> responses;
   for (Input& input : call.inputs) {
@@ -178,9 +206,13 @@ void match_responses(Call& call) {
   const store::SentQueries sent(device.database(), device.settings().policy,
                                 store::now(device.database()));
   for (std::size_t index = 0; index < responses.size(); ++index) {
+    at_place(call.inputs[index].name(),
+             [&] { require_same_id(sent.id_awaiting(responses[index].query), id); });
+  }
+  require_awaited_response(call, sent, responses);
+  for (std::size_t index = 0; index < responses.size(); ++index) {
     at_place(call.inputs[index].name(), [&] {
-      const std::string id = sent.id_awaiting(responses[index].query);
-      require_expected_id(call, id);
+      sent.id_awaiting(responses[index].query);  // It may have been given twice.
       const Verdict verdict = device.decide(id, responses[index]);
       sent.decide({responses[index].query, verdict.result == Verdict::match});
       write_verdict(call, index, verdict);
@@ -200,7 +232,8 @@ std::vector<Step> steps() {
           {"server", "challenge", nothing, "challenge", {id_option}, send_challenge},
           {"device", "encrypt", user_data, "probe", {challenge_option, id_option}, send_probe},
           {"server", "evaluate", "probe", "response", {}, send_response},
-          {"device", "match", "response", results, deciding, match_responses},
+          {"device", "match", "response", results, deciding + OptionSpecs{awaited_probe_option},
+           match_responses},
           {"server", "gallery list", nothing, results, {}, list_people},
           {"server",
            "gallery remove",

@@ -42,6 +42,15 @@ store::LoginPolicy login_policy_from_json(const Json& params) {
       std::chrono::seconds(integer_field(params, "challenge_seconds", 1, most_challenge_seconds))};
 }
 
+void warn_of_lax_logins(const store::LoginPolicy& policy, Description& description) {
+  if (policy.max_attempts == 0 || policy.max_attempts > store::LoginPolicy().max_attempts) {
+    description.warnings.push_back(
+        fmt::format("--max-attempts {} gives a stranger more guesses than NIST SP 800-63B allows: "
+                    "5 in a row, or 10 with liveness detection",
+                    policy.max_attempts));
+  }
+}
+
 store::People people_of(Party& server) {
   return {server.database(), server.identity().storage_key()};
 }

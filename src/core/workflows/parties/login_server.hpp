@@ -15,6 +15,7 @@ constexpr OptionSpec challenge_option{"challenge", "FILE", "the message that thi
 const OptionSpecs& login_options();
 Json plan_logins(const Options& options);
 store::LoginPolicy login_policy_from_json(const Json& params);
+void warn_of_lax_logins(const store::LoginPolicy& policy, Description& description);
 
 store::People people_of(Party& server);
 
