@@ -1,10 +1,14 @@
 #include "cli/process.hpp"
 
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
+#include <exception>
 #include <string_view>
 
 #include <fcntl.h>
+#include <gmp.h>
 #include <pthread.h>
 #include <sodium.h>
 #include <sys/prctl.h>
@@ -34,12 +38,35 @@ void on_interrupt(int number) {
   std::raise(number);
 }
 
+// For failures that cannot be thrown. It allocates nothing, and is safe in a signal handler.
+[[noreturn]] void give_up(std::string_view line) noexcept {
+  restore_echo();
+  remove_scratch_files();
+  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, line.data(), line.size());
+  _exit(static_cast<int>(Failure::system));
+}
+
 // A mapped file that another process cuts short, or whose disk fails, raises this.
 void on_lost_mapping(int /*number*/) {
-  constexpr std::string_view text = "fetool: a file shrank, or its disk failed, while in use\n";
-  remove_scratch_files();
-  [[maybe_unused]] const ssize_t written = write(STDERR_FILENO, text.data(), text.size());
-  _exit(static_cast<int>(Failure::system));
+  give_up("fetool: a file shrank, or its disk failed, while in use\n");
+}
+
+// When memory is short, even an exception or its message may be too much to allocate.
+[[noreturn]] void on_terminate() {
+  give_up(errno == ENOMEM ? "fetool: out of memory\n" : "fetool: internal error\n");
+}
+
+// GMP's own allocator aborts when it fails, and no exception may pass through GMP.
+void* reallocate_for_gmp(void* block, std::size_t /*old_size*/, std::size_t size) {
+  void* const moved = std::realloc(block, size);
+  if (moved == nullptr) {
+    give_up("fetool: out of memory\n");
+  }
+  return moved;
+}
+
+void* allocate_for_gmp(std::size_t size) {
+  return reallocate_for_gmp(nullptr, 0, size);
 }
 
 // libsodium's own source aborts when it fails, and leaves unfinished outputs behind. No exception
@@ -74,11 +101,12 @@ void prepare_process() {
       open("/dev/null", standard == STDIN_FILENO ? O_WRONLY : O_RDONLY);
     }
   }
-  // A core dump would hold keys. Linux pipes one to a crash reporter under any limit but 1, even
-  // under 0. Not being dumpable does as well, but also shuts out the user's own strace.
-  if (const rlimit one_byte{1, 1}; setrlimit(RLIMIT_CORE, &one_byte) != 0) {
-    prctl(PR_SET_DUMPABLE, 0);
-  }
+  // A core dump would hold keys, and Linux hands one to a crash reporter whatever the limit on its
+  // size. This also keeps the user's other processes from attaching or reading this one's memory.
+  prctl(PR_SET_DUMPABLE, 0);
+  // In case a sandbox forbids that. A limit of 1, unlike 0, stops a dump into a pipe as well.
+  const rlimit one_byte{1, 1};
+  setrlimit(RLIMIT_CORE, &one_byte);
   // Every input and client key is open at once.
   if (rlimit files{}; getrlimit(RLIMIT_NOFILE, &files) == 0) {
     files.rlim_cur = files.rlim_max;
@@ -86,6 +114,8 @@ void prepare_process() {
   }
 
   randombytes_set_implementation(&sodium_source);
+  mp_set_memory_functions(allocate_for_gmp, reallocate_for_gmp, nullptr);
+  std::set_terminate(on_terminate);
 
   main_thread = pthread_self();
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <array>
+#include <cerrno>
 #include <csetjmp>
+#include <new>
 
 #include "core/base/error.hpp"
 
@@ -14,7 +16,11 @@ class DecoderGuard {
   // `call` goes into the library, and holds nothing that has a destructor.
   template <class Call>
   void run(Call call) {
+    errno = 0;
     if (setjmp(return_point_) != 0) {  // NOLINT(modernize-avoid-setjmp-longjmp)
+      if (errno == ENOMEM) {
+        throw std::bad_alloc();
+      }
       throw bad_input("the image is damaged or of an unusual kind: {}", message_.data());
     }
     call();

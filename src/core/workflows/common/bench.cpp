@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include <malloc.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 
 #include "core/base/error.hpp"
@@ -18,7 +19,12 @@ void reset_peak_memory() {
 #ifdef __GLIBC__
   malloc_trim(0);  // Or what earlier operations freed, and the process kept, would count.
 #endif
-  std::ofstream("/proc/self/clear_refs") << "5";
+  // Only root may open this while the process is not dumpable. A benchmark has no real secret.
+  const int dumpable = prctl(PR_GET_DUMPABLE);
+  prctl(PR_SET_DUMPABLE, 1);
+  std::ofstream request("/proc/self/clear_refs");
+  prctl(PR_SET_DUMPABLE, dumpable);
+  request << "5";
 }
 
 std::uint64_t peak_memory() {
