@@ -50,4 +50,5 @@ while read -r face; do
   fi
 done <"$data/queue.csv"
 
-echo "still to board: $(fetool gallery list -k site/server | paste -s -d ' ')"
+waiting=$(fetool gallery list -k site/server | paste -s -d ' ')
+echo "still to board: $waiting"

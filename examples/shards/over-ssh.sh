@@ -17,6 +17,20 @@ fi
 places=$1
 export JOB=$2 ANSWERS=$3
 shift 3
+# This script resumes by itself, and these would make parallel pass over a shard that has no answer.
+options=()
+for option; do
+  [[ $option == --resume || $option == --resume-failed ]] || options+=("$option")
+done
+
+# Prints the number in the field $1 of the header that the fetool file $2 starts with.
+header_number() {
+  [[ $(head -c 8192 -- "$2" | tr -cd '[:print:]') =~ \"$1\":([0-9]+) ]] && echo "${BASH_REMATCH[1]}"
+}
+count=$(header_number shards "$JOB") || {
+  echo "$JOB: is not a job from fetool scatter" >&2
+  exit 2
+}
 
 # An answer that is left from another job must not stand in for one to this.
 digest=$(sha256sum <"$JOB")
@@ -36,7 +50,8 @@ search_shard() {
   [[ ! -e $answer ]] || return 0
   for place in "${words[@]:1}"; do
     if ssh -T -o BatchMode=yes -o ConnectTimeout=15 -o ServerAliveInterval=5 -o ServerAliveCountMax=2 \
-      -- "${place%%:*}" "fetool evaluate --keys $(printf %q "${place#*:}")" <"$JOB" >"$answer.part"; then
+      -- "${place%%:*}" "fetool evaluate --keys $(printf %q "${place#*:}")" <"$JOB" >"$answer.part" &&
+      [[ shard-$(header_number shard "$answer.part") == "${words[0]}" ]]; then
       mv -- "$answer.part" "$answer"
       return
     fi
@@ -45,13 +60,19 @@ search_shard() {
   rm -f -- "$answer.part"
   return 1
 }
-export -f search_shard
+export -f header_number search_shard
 
 shards=$(grep -vE '^[[:space:]]*(#|$)' -- "$places") || {
   echo "$places: lists no shard" >&2
   exit 2
 }
-if ! PARALLEL_SHELL=$BASH parallel --jobs 0 "$@" search_shard <<<"$shards"; then
-  echo "$ANSWERS: is not complete; run this again when the hosts are back" >&2
+# The answers decide, not parallel's status: that says nothing of a shard that it never ran.
+PARALLEL_SHELL=$BASH parallel --jobs 0 "${options[@]}" search_shard <<<"$shards" || true
+missing=()
+for ((number = 0; number < count; number++)); do
+  [[ -e $ANSWERS/shard-$number.msg ]] || missing+=("shard-$number")
+done
+if ((${#missing[@]} > 0)); then
+  echo "$ANSWERS: lacks ${missing[*]}; run this again when $places lists a working host for each" >&2
   exit 4
 fi

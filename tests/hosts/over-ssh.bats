@@ -93,9 +93,9 @@ gives_the_single_machines_answer() {
 @test "a list of places that leaves a shard out, or has one twice, gives no decision" {
   deploy monchi
   sed -i /shard-2/d places
-  search
+  run -4 search
   refused 3 "no answer from shard-2" merge_answers
   echo "shard-2 beta:/srv/shard" >>places
-  search
-  refused 3 ", and so " merge_answers
+  run -4 search
+  refused 3 "no answer from shard-2" merge_answers
 }
