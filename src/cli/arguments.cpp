@@ -83,6 +83,28 @@ void collect(const CLI::App& app, const OptionSpecs& specs, Options& options) {
   }
 }
 
+// CLI11 would take any word at all for a value that is missing, even after "--name=". An empty
+// value is most often a variable that is not set.
+void require_values(const CLI::App& app, const Words& words) {
+  const auto is_negative_number = [](const std::string& word) {
+    return std::string_view("0123456789.").find(word[1]) != std::string_view::npos;
+  };
+  for (auto word = words.begin(); word != words.end(); ++word) {
+    const std::string name = word->substr(0, word->find('='));
+    const CLI::Option* option = is_option(name) ? app.get_option_no_throw(name) : nullptr;
+    if (option == nullptr || option->get_expected_max() == 0 || word->size() > name.size() + 1) {
+      continue;
+    }
+    if (*word != name || ++word == words.end() || word->empty()) {
+      throw usage_error("{} needs a value", name);
+    }
+    if (is_option(*word) && !is_negative_number(*word)) {
+      throw usage_error("{} needs a value, and {} looks like an option", name, in_quotes(*word))
+          .with_hint(fmt::format("if that is the value, join it on with {}=", option->get_name()));
+    }
+  }
+}
+
 Error unknown_option(const CLI::App& app, const std::string& word, const Verb* verb) {
   Words known;
   for (const CLI::Option* option : app.get_options()) {
@@ -138,13 +160,9 @@ Arguments parse_arguments(Words words) {
   if (verb == nullptr || verb->takes_output) {
     app.add_option("-o,--output");
   }
+  require_values(app, words);
   try {
     app.parse(Words(words.rbegin(), words.rend()));
-  } catch (const CLI::ArgumentMismatch& error) {
-    const std::string text = error.what();
-    const bool missing = text.find("missing") != std::string::npos;
-    throw missing ? usage_error("{} needs a value", text.substr(0, text.find(':')))
-                  : usage_error("{}", text);
   } catch (const CLI::Error& error) {
     throw usage_error("{}", error.what());
   }
@@ -166,9 +184,6 @@ Arguments parse_arguments(Words words) {
   request.passphrase_file = arguments.common.text("passphrase-file");
   request.json = arguments.common.has("json");
   request.force = arguments.common.has("force");
-  if (request.output == "") {
-    throw usage_error("-o needs a name");
-  }
   return arguments;
 }
 
