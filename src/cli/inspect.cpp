@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "cli/leftovers.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
 #include "core/base/output_file.hpp"
@@ -58,6 +59,11 @@ int run_inspect(const Request& request, Console& /*console*/) {
     out.write(bytes_of(request.json ? json_line(report) + '\n' : gap + format_table(rows)));
   };
   for (const std::string& path : paths) {
+    // A message that is named lies in no folder of keys, and there may be thousands.
+    if (std::error_code ignored;
+        path.ends_with(".key") || !std::filesystem::is_regular_file(path, ignored)) {
+      settle_around_keys(path);
+    }
     if (!names_folder(path)) {
       for_each_file_in(path, report_on);
       continue;

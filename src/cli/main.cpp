@@ -1,7 +1,9 @@
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/arguments.hpp"
 #include "cli/help.hpp"
+#include "cli/leftovers.hpp"
 #include "cli/print.hpp"
 #include "cli/process.hpp"
 #include "cli/terminal.hpp"
@@ -48,6 +50,7 @@ int run_command(std::vector<std::string> words, Terminal& terminal) {
         .with_hint(fmt::format("`{} --help` lists them", typed));
   }
   start_sodium();
+  std::ranges::for_each(arguments.request.key_paths, settle_around_keys);
   return arguments.verb->run(arguments.request, terminal);
 }
 

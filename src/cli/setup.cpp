@@ -1,12 +1,15 @@
 #include <algorithm>
 
+#include "cli/leftovers.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
 #include "core/base/text.hpp"
+#include "core/store/head_count.hpp"
 #include "core/workflows/common/call.hpp"
 #include "core/workflows/common/setup_folder.hpp"
 #include "core/workflows/dispatch.hpp"
 #include "core/workflows/key_search.hpp"
+#include "core/workflows/parties/party.hpp"
 #include "core/workflows/registry.hpp"
 
 namespace fetool::cli {
@@ -31,11 +34,39 @@ std::string list_schemes() {
          "\nDefaults differ between schemes. `fetool setup SCHEME --help` gives one scheme's.\n";
 }
 
+std::int64_t people_enrolled(const std::filesystem::path& party) {
+  try {
+    const auto database = store_beside(FileReader(Source::open(party / party_key_name)));
+    return database ? store::head_count(*database) : 0;
+  } catch (const Error&) {
+    return 0;  // A damaged setup is a good reason for --force.
+  }
+}
+
+std::string what_force_destroys(const std::vector<std::filesystem::path>& outdated) {
+  bool has_parties = false;
+  std::int64_t people = 0;
+  for (const std::filesystem::path& entry : outdated) {
+    if (std::error_code ignored; std::filesystem::is_directory(entry, ignored)) {
+      has_parties = true;
+      people = std::max(people, people_enrolled(entry));
+    }
+  }
+  if (!has_parties) {
+    return "--force erases these keys, and new keys cannot read the existing ciphertexts";
+  }
+  return fmt::format("--force erases this setup for good, and with it {}",
+                     people == 0   ? "any enrolled people"
+                     : people == 1 ? "the 1 enrolled person"
+                                   : fmt::format("the {} enrolled people", people));
+}
+
 std::vector<std::string> write_setup(const Request& request, Console& console,
                                      const Workflow& workflow, const Setup& setup) {
+  settle_around_keys(*request.output);
   const auto outdated = earlier_setup(*request.output);
   if (!outdated.empty() && !request.force) {
-    throw already_exists(outdated.front());
+    throw already_exists(outdated.front()).with_hint(what_force_destroys(outdated));
   }
   Passphrase passphrase = passphrase_from(request.passphrase_file, console);
   const bool protect = request.passphrase_file || request.options.has(protect_option.name);

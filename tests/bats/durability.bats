@@ -49,6 +49,102 @@ whole_or_absent() {
   at_every_write signal=INT 10
 }
 
+no_drafts() {
+  [[ -z $(find . -name '.fetool-*') ]]
+}
+
+# shellcheck disable=SC2317
+@test "after kill -9 at any write of setup --force, the next command finds the old setup or the new" {
+  mkdir start && (cd start && small_site && eye ann | fetool enroll -k site --id ann)
+  attempt() { "$@" fetool setup iris --layout daugman --quiet --force -o site; }
+  turn=0
+  check() {
+    local paths=(site site/server/ site/server/party.key) people
+    people=$(fetool gallery list -k "${paths[turn++ % 3]}") && no_drafts || return
+    [[ $(fetool inspect --json site | jq .setup | uniq -c) == *" 2 "* ]] || return
+    if [[ $people == ann ]]; then
+      fetool match -k site --id ann <(eye ann)
+    else
+      [[ -z $people && ! -e site/tokens ]]
+    fi
+  }
+  # Only these change which names there are.
+  only_at_calls mkdir rename unlinkat
+  at_every_write signal=KILL 20
+}
+
+# shellcheck disable=SC2317
+@test "when any write of setup --force fails, the old setup or the new is whole" {
+  mkdir start && fetool setup rlwe --length 1 --bound-x 1 --bound-y 1 --quiet -o start/keys
+  attempt() { "$@" fetool setup rlwe --length 1 --bound-x 1 --bound-y 1 --quiet --force -o keys; }
+  check() {
+    if ((status == 0)); then
+      no_drafts && [[ $(fetool inspect --json keys | jq .setup | uniq -c) == *" 2 "* ]]
+    else
+      ((status == 4)) && diff -r ../start .
+    fi
+  }
+  at_every_write error=ENOSPC 10
+}
+
+# shellcheck disable=SC2317
+@test "a killed first setup or replaced output leaves nothing once the command is run again" {
+  mkdir start
+  attempt() { "$@" fetool setup rlwe --length 4 --bound-x 1 --bound-y 1 --quiet --force -o keys; }
+  check() { attempt env && no_drafts; }
+  at_every_write signal=KILL 8
+
+  attempt env && mv keys start
+  echo 1,1,1,1 >start/y.csv && echo old >start/y.key
+  attempt() { "$@" fetool keygen -k keys --quiet --force y.csv -o y.key; }
+  at_every_write signal=KILL 4
+}
+
+# shellcheck disable=SC2317
+@test "a killed device add is finished by running it again" {
+  mkdir start && (cd start && small_site)
+  attempt() { "$@" fetool device add -k site door --quiet; }
+  check() {
+    attempt env && no_drafts && [[ $(ls -A site/door) == $'identity.pub\nparty.key\nstate.db' ]] || return
+    fetool device list -k site/client | grep -q door &&
+      eye ann | fetool enroll -k site/door --id ann --token t | fetool enroll -k site/server
+  }
+  only_at_calls fsync fdatasync rename
+  at_every_write signal=KILL 15
+  cd start && attempt env
+  refused 2 "already exists" attempt env
+  head -c 32 /dev/zero >site/door/.unlisted
+  refused 2 "already exists" attempt env
+}
+
+# shellcheck disable=SC2317
+@test "a killed split is finished by running it again" {
+  mkdir start && fetool setup monchi --length 2 --threshold 0.9 --quiet -o start/site
+  fetool enroll -k start/site --id ann <<<1,0
+  fetool gallery split -k start/site --shards 1 -o start/shards
+  fetool enroll -k start/site --id bob <<<0,1
+  attempt() { "$@" fetool gallery split -k site --shards 2 --quiet -o shards; }
+  check() { attempt env && no_drafts && fetool gallery check -k shards/shard-0; }
+  only_at_calls link linkat rename mkdir
+  at_every_write signal=KILL 8
+}
+
+@test "the draft of a live setup is left alone, and one from release 0.2.0 is erased" {
+  small_site
+  mkfifo typed
+  small_site --force --passphrase-file typed 3>&- &
+  # Opening the pipe waits until setup, which has its draft by then, wants the passphrase.
+  {
+    cp -r site/server site/.fetool-0123456789abcdef
+    fetool gallery list -k site >&2
+    find site -maxdepth 1 -name '.fetool-*' >drafts
+    echo secret
+  } >typed
+  wait $!
+  assert_equal "$(wc -l <drafts) $(grep -c 0123456789abcdef drafts)" "1 0"
+  assert_equal "$(fetool inspect --json site | jq .protected | uniq)" true
+}
+
 @test "an output is untouched if it cannot be written whole" {
   fetool setup rlwe --length 4 --bound-x 9 --bound-y 9 -o keys
   mkdir out && echo before >out/x.ct

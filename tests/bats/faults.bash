@@ -2,6 +2,11 @@
 # Injects a fault at each system call that writes, one after another.
 WRITING_CALLS=(write pwrite64 fsync fdatasync linkat unlink rename renameat2 mkdir)
 
+# For a test to which the other calls would add only time.
+only_at_calls() {
+  WRITING_CALLS=("$@")
+}
+
 # Runs a command with $2 injected at its $3rd use of the system call $1. Sets status, and fails
 # once there is no such use.
 with_fault() {

@@ -25,6 +25,7 @@ keys() {
   # Other suites find the schemes through `params`, so it must miss none.
   schemes=$(fetool complete -- setup "" | cut -f 1)
   assert_equal "$(fetool params --json | jq -r .scheme | uniq)" "$schemes"
+  assert [ -n "$schemes" ]
   for scheme in $schemes; do
     read -r -a options < <(fetool setup --help | grep -A 1 "^  $scheme " | sed -n 's/.*for example: //p')
     assert_equal "$(fetool setup "$scheme" "${options[@]}" --dry-run --json | jq '.security_bits >= 128')" true
@@ -67,6 +68,74 @@ keys() {
   keys
   refused 2 "--token does not apply" fetool encrypt -k keys --token t x.csv
   refused 2 "read twice" fetool encrypt -k - <keys/public.key
+}
+
+@test "an option with an empty or missing value swallows no word" {
+  keys
+  small_site
+  eye alice >alice.json
+  refused 2 "--output needs a value" fetool encrypt -k keys --output= x.csv
+  refused 2 "-o needs a value" fetool encrypt -k keys -o= x.csv
+  refused 2 "-o needs a value" fetool encrypt -k keys -o "" x.csv
+  refused 2 "-o needs a value" fetool encrypt -k keys -o --force x.csv
+  refused 2 "-k needs a value" fetool encrypt -k -o x.ct x.csv
+  refused 2 "--keys needs a value" fetool --keys= encrypt keys x.csv
+  refused 2 "--id needs a value" fetool enroll -k site --id= --replace alice.json
+  refused 2 "--id needs a value" fetool enroll -k site --id --replace alice.json
+  refused 2 "--id needs a value" fetool enroll -k site --id -- alice.json
+  refused 2 "--id needs a value" fetool match -k site --id "" alice.json
+  assert_equal "$(cat x.csv)$(fetool gallery list -k site)" 1,2,3,4
+  fetool enroll -k site --id=--replace alice.json
+  assert_equal "$(fetool gallery list -k site)" --replace
+  for threshold in -0.25 -.25; do
+    fetool setup monchi --length 2 --threshold "$threshold" --dry-run --json >plan.json
+    assert_equal "$(jq .params.threshold plan.json)" -0.25
+  done
+}
+
+@test "an output that names a descriptor is written to that descriptor" {
+  keys
+  fetool encrypt -k keys x.csv -o x.ct
+  mkdir folder && ln -s /dev/fd/3 folder/link && ln -s folder/link second && ln -s /dev/fd all
+  echo start | tee expected >log
+  for name in /dev/stdout /dev/stderr /dev/fd/{1,3} /proc/{self,thread-self}/fd/3 second all/3; do
+    fetool decrypt -k y.key x.ct -o "$name" >>log 2>&1 3>&1
+    echo 30 >>expected
+  done
+  bash -c 'fetool decrypt -k y.key x.ct -o /proc/$$/fd/1 && echo end' >>log
+  printf '30\nend\n' >>expected
+  diff expected log
+  refused 4 "Bad file descriptor" bash -c 'fetool decrypt -k y.key x.ct -o /dev/fd/9 9<log'
+  refused 4 "Bad file descriptor" bash -c 'fetool decrypt -k y.key x.ct -o /dev/fd/9 9>&-'
+  diff expected log
+}
+
+@test "an output that is replaced becomes no more readable" {
+  keys
+  umask 022
+  fetool encrypt -k keys x.csv -o x.ct
+  for modes in 600:600 640:640 400:400 644:644 666:644; do
+    rm -f out && install -m "${modes%:*}" /dev/null out
+    fetool decrypt -k y.key x.ct -o out
+    assert_equal "$(stat -c %a out)" "${modes#*:}"
+  done
+  chmod 640 out
+  chgrp 65534 out || skip "only root can give a file to any group"
+  fetool decrypt -k y.key x.ct -o out
+  assert_equal "$(stat -c '%a %g' out)" "640 65534"
+}
+
+@test "the hint to use setup --force says what that destroys" {
+  keys
+  refused 2 "cannot read the existing ciphertexts" fetool setup iris --quiet -o keys
+  small_site
+  for name in ann bob; do eye "$name" | fetool enroll -k site --id "$name"; done
+  refused 2 "erases this setup for good, and with it the 2 enrolled people" small_site
+  echo damaged >site/server/state.db
+  refused 2 "any enrolled people" small_site
+  fetool setup monchi --length 2 --threshold 0.9 -o faces
+  fetool enroll -k faces --id ann <<<1,0
+  refused 2 "the 1 enrolled person" fetool setup iris --quiet -o faces
 }
 
 @test "common options may stand anywhere" {

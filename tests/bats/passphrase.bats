@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 load common
+load faults
 
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
@@ -90,6 +91,62 @@ typing() {
   fetool device list -k door --passphrase-file wrong
 }
 
+@test "a protected party makes no unprotected device unless that is asked for" {
+  small_site --passphrase-file right
+  add() { fetool device add --passphrase-file right "$@"; }
+  refused 2 "--no-passphrase" add -k site/server door -o door
+  refused 2 "--no-passphrase" add -k site door -o door
+  refused 2 "neither" add -k site/server door -o door --no-passphrase --protect
+  assert [ ! -e door ]
+  add -k site/server door -o door --no-passphrase
+  fetool device list -k door
+  add -k site inside
+  refused 3 "wrong passphrase" fetool device list -k site/inside --passphrase-file wrong
+  fetool device list -k site/inside --passphrase-file right
+}
+
+@test "a protected server makes no unprotected shards unless that is asked for" {
+  fetool setup monchi --length 2 --threshold 0.9 --passphrase-file right --quiet -o site
+  split_up() { fetool gallery split -k site/server --passphrase-file right --shards 1 -o shards "$@"; }
+  refused 2 "--no-passphrase" split_up
+  assert [ ! -e shards ]
+  split_up --new-passphrase-file wrong
+  assert_equal "$(fetool inspect --json shards/shard-0 | jq .protected)" true
+  split_up --no-passphrase
+  assert_equal "$(fetool inspect --json shards/shard-0 | jq .protected)" false
+}
+
+# shellcheck disable=SC2317  # at_every_write calls attempt and check
+@test "a change of passphrase that is killed says so, and the same command finishes it" {
+  mkdir start && cp right wrong start && cd start
+  fetool setup multi-client --clients 2 --length 1 --bound-x 1 --bound-y 1 --quiet -o keys
+  cd ..
+  attempt() { "$@" fetool passphrase -k keys --quiet "${passphrases[@]}"; }
+  uses() { fetool encrypt -k "keys/client-$1.key" --quiet --label "$RANDOM" --force -o out --passphrase-file "$2" <<<1; }
+  check() {
+    [[ $(uses 1 "$old" 2>&1) != *"wrong passphrase"* || $(uses 1 "$old" 2>&1) == *"was interrupted"* ]] &&
+      attempt env && uses 1 "$new" && uses 2 "$new" && [[ -z $(find keys -name '.*') ]]
+  }
+  only_at_calls rename
+  old=wrong new=right passphrases=(--new-passphrase-file right)
+  at_every_write signal=KILL 2
+  (cd start && attempt env)
+  old=right new=wrong passphrases=(--passphrase-file right --new-passphrase-file wrong)
+  at_every_write signal=KILL 2
+  (cd start && attempt env && attempt env)
+}
+
+@test "a site that was left with two passphrases is mended at the prompt too" {
+  small_site --passphrase-file right
+  strace -o /dev/null true || skip "this machine does not allow strace"
+  with_fault rename signal=KILL 2 fetool passphrase -k site --passphrase-file right --new-passphrase-file wrong
+  for either in right wrong; do
+    refused 3 "again to finish it" fetool device list -k site --passphrase-file "$either"
+  done
+  run -0 typing $'battery staple\nbattery staple\ncorrect horse' "fetool passphrase -k site"
+  fetool device list -k site --passphrase-file wrong
+}
+
 @test "a key that a re-keying adds while the passphrase is awaited is kept" {
   fetool setup monchi --length 2 --threshold 0.9 --quiet -o site
   fetool enroll -k site --id alice <<<1,0
@@ -100,13 +157,4 @@ typing() {
   wait $!
   assert_equal "$(fetool inspect --json site/holder-0 | jq .protected)" true
   run -0 fetool match -k site --passphrase-file right <<<1,0
-}
-
-@test "a crash would leave no core dump, even where they are piped to a reporter" {
-  [[ $(ulimit -Hc) != 0 ]] || skip "the hard limit on core dumps cannot be raised"
-  mkfifo typed
-  fetool setup quadratic --passphrase-file typed --length 1 --bound-x 1 --bound-y 1 -o keys 3>&- &
-  { cp "/proc/$!/limits" limits && cat right; } >typed
-  wait $!
-  assert_regex "$(<limits)" "Max core file size +1 +1 +bytes"
 }

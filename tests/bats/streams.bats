@@ -34,8 +34,8 @@ three_ciphertexts() {
   load scenarios/multi-client
   scenario
   cat 2.ct 1.ct >round
-  assert_equal "$(cat 1.share 2.share | fetool decrypt -k - round)" "$EXPECTED"
-  assert_equal "$(cat 1.ct 2.ct | fetool decrypt -k 1.share -k 2.share)" "$EXPECTED"
+  assert_equal "$(cat 1.share 2.share | fetool decrypt -k - round)" -36
+  assert_equal "$(cat 1.ct 2.ct | fetool decrypt -k 1.share -k 2.share)" -36
   refused 3 "(file 2): is a second ciphertext" fetool decrypt -k 1.share -k 2.share <(cat 1.ct 1.ct)
 
   fetool setup paillier --clients 2 --length 1 --bound-x 9 --bound-y 9 --quiet -o sums

@@ -8,6 +8,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/permissions.hpp"
+#include "core/base/text.hpp"
+
 namespace fetool {
 namespace {
 
@@ -19,7 +22,52 @@ bool rename_to_new(const char* from, const char* to) {
          (errno == EINVAL && link(from, to) == 0);
 }
 
+// The entry of a process's list of descriptors that `path` is, or leads to by symbolic links. One
+// more link would lead to the file behind it, which others are writing to and must not be replaced.
+std::optional<std::filesystem::path> descriptor_entry(std::filesystem::path path) {
+  constexpr int most_links = 40;
+  std::error_code failure;
+  for (int links = 0; links < most_links && !failure; ++links) {
+    const auto folder = std::filesystem::weakly_canonical(folder_of(path), failure);
+    if (folder.native().starts_with("/proc/") && folder.filename() == "fd") {
+      return folder / path.filename();
+    }
+    path = folder / std::filesystem::read_symlink(path, failure);
+  }
+  return std::nullopt;
+}
+
+Descriptor open_stream(const std::string& path) {
+  if (path == "-") {
+    return Descriptor(dup(STDOUT_FILENO));
+  }
+  const auto entry = descriptor_entry(path);
+  if (!entry) {
+    return Descriptor(open(path.c_str(), O_WRONLY));
+  }
+  const auto number = parse_integer(entry->filename().native());
+  const auto is_in = [&](const char* list) {
+    return entry->parent_path() == std::filesystem::weakly_canonical(list);
+  };
+  if (!number || !std::in_range<int>(*number) ||
+      !(is_in("/proc/self/fd") || is_in("/proc/thread-self/fd"))) {
+    return Descriptor(open(path.c_str(), O_WRONLY | O_APPEND));
+  }
+  // One that the caller did not open is closed, or else is a key that fetool itself is reading.
+  if ((fcntl(static_cast<int>(*number), F_GETFL) & O_ACCMODE) == O_RDONLY) {
+    errno = EBADF;
+    return {};
+  }
+  return Descriptor(dup(static_cast<int>(*number)));
+}
+
 }  // namespace
+
+bool is_stream(const std::string& path) {
+  struct stat status{};
+  return path == "-" || descriptor_entry(path) ||
+         (stat(path.c_str(), &status) == 0 && !S_ISREG(status.st_mode));
+}
 
 Error already_exists(const std::string& path) {
   return usage_error("{}: already exists", path).with_hint("--force overwrites it");
@@ -52,14 +100,13 @@ void make_private_folder(const std::filesystem::path& folder) {
 
 OutputFile::OutputFile(const std::string& path, OutputPolicy policy)
     : name_(path == "-" ? "standard output" : path), policy_(policy) {
-  const bool standard = path == "-" || path == "/dev/stdout";
   struct stat status{};
-  const bool exists = !standard && stat(path.c_str(), &status) == 0;
+  const bool exists = path != "-" && stat(path.c_str(), &status) == 0;
   if (exists && S_ISDIR(status.st_mode)) {
     throw usage_error("{}: is a folder, not a file", path);
   }
-  if (standard || (exists && !S_ISREG(status.st_mode))) {
-    stream_ = Descriptor(standard ? dup(STDOUT_FILENO) : open(path.c_str(), O_WRONLY));
+  if (is_stream(path)) {
+    stream_ = open_stream(path);
     if (!stream_.is_open()) {
       throw system_failure(name_, "open");
     }
@@ -83,14 +130,24 @@ void OutputFile::open_draft(const std::filesystem::path& folder) {
   if (access("/proc/self/fd", X_OK) == 0) {
     draft_ = Descriptor(open(folder.c_str(), O_TMPFILE | O_RDWR, mode));
   }
-  if (!draft_.is_open()) {
-    draft_name_ = std::make_unique<ScratchName>(folder);
-    draft_ = Descriptor(open(draft_name_->path().c_str(), O_CREAT | O_EXCL | O_RDWR, mode));
+  if (draft_.is_open()) {
+    return;
   }
+  name_draft(folder);
+  draft_ = Descriptor(open(draft_name_->path().c_str(), O_CREAT | O_EXCL | O_RDWR, mode));
   if (!draft_.is_open()) {
-    throw stream_.is_open() ? system_failure(folder.string(), "hold the output")
-                                  .with_hint("set TMPDIR to a writable folder")
-                            : system_failure(name_, "create");
+    throw system_failure(name_, "create");
+  }
+}
+
+void OutputFile::name_draft(const std::filesystem::path& folder) {
+  settle_leftovers_if_quick(folder);
+  try {
+    draft_name_ = std::make_unique<ScratchName>(
+        folder, stream_.is_open() ? "a file in " + folder.string() : name_);
+  } catch (const Error& error) {
+    throw stream_.is_open() ? error.with_hint("set TMPDIR to a folder that can hold the output")
+                            : error;
   }
 }
 
@@ -122,6 +179,9 @@ void OutputFile::commit() {
     return;
   }
   flush();
+  if (policy_.replace) {
+    restrict_like(draft_, target_);
+  }
   if (policy_.durable) {
     draft_.sync(name_);
   }
@@ -155,7 +215,7 @@ void OutputFile::link_into_place() {
     if (link_as(target_.c_str())) {
       return;
     }
-    draft_name_ = std::make_unique<ScratchName>(folder_of(target_));
+    name_draft(folder_of(target_));
     if (!link_as(draft_name_->path().c_str())) {
       throw system_failure(name_, "create");
     }

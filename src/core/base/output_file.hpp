@@ -18,7 +18,8 @@ struct OutputPolicy {
 };
 
 // An output that appears whole on commit, or not at all. A regular file is written without a name
-// and then linked into place. Standard output ("-"), a pipe or a device gets nothing until commit.
+// and then linked into place, no more readable than any that it replaces. Standard output ("-"),
+// another open descriptor ("/dev/fd/3"), a pipe or a device gets nothing until commit.
 class OutputFile final : public Sink {
  public:
   OutputFile(const std::string& path, OutputPolicy policy);
@@ -32,6 +33,7 @@ class OutputFile final : public Sink {
 
  private:
   void open_draft(const std::filesystem::path& folder);
+  void name_draft(const std::filesystem::path& folder);
   void flush();
   void copy_to_stream();
   void link_into_place();
@@ -46,6 +48,8 @@ class OutputFile final : public Sink {
   bool committed_ = false;
 };
 
+// Whether an OutputFile would write into what is at `path`, and not replace it.
+bool is_stream(const std::string& path);
 Error already_exists(const std::string& path);
 // The folder that holds `path`, which is "." for a bare name.
 std::filesystem::path folder_of(const std::filesystem::path& path);

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/format/passphrase_change.hpp"
 
 namespace fetool {
 namespace {
@@ -11,6 +12,14 @@ void check_chunk(const FramedChunk& chunk, const std::string& name) {
   if (container::checksum_of(chunk.bytes, chunk.frame.number) != chunk.frame.checksum) {
     throw bad_input("{}: damaged: chunk {} fails its checksum", name, chunk.frame.number);
   }
+}
+
+Error with_unfinished_change(const Error& error, const Source& file) {
+  return file.path() && is_in_passphrase_change(*file.path())
+             ? error.with_hint(
+                   "a change of passphrase was interrupted here; run the same `fetool passphrase` "
+                   "again to finish it")
+             : error;
 }
 
 }  // namespace
@@ -66,9 +75,14 @@ void FileReader::expect(std::string_view kind, const Setup& setup) const {
 }
 
 void FileReader::unlock(Passphrase& passphrase) {
-  if (is_protected() && !cipher_) {
+  if (!is_protected() || cipher_) {
+    return;
+  }
+  try {
     const Seed key = passphrase.key_for(protection_, name());
     at_place(name(), [&] { cipher_.emplace(key, protection_, bytes_of(header_text_)); });
+  } catch (const Error& error) {
+    throw with_unfinished_change(error, source());
   }
 }
 
@@ -78,7 +92,8 @@ FramedChunk FileReader::opened(FramedChunk chunk) const {
   if (cipher_) {
     auto plain = cipher_->decrypt(chunk.bytes, chunk.frame.number, chunk.frame.is_last != 0);
     if (!plain) {
-      throw bad_input("{}: wrong passphrase, or the file has been altered", name());
+      throw with_unfinished_change(
+          bad_input("{}: wrong passphrase, or the file has been altered", name()), source());
     }
     chunk.copy = std::move(*plain);
     chunk.bytes = chunk.copy;

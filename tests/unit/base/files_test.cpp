@@ -1,4 +1,7 @@
 #include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <thread>
 
 #include "core/base/bytes.hpp"
 #include "core/base/output_file.hpp"
@@ -58,13 +61,32 @@ TEST(OutputFile, WritesThroughASymbolicLink) {
 
 TEST(ScratchName, TakesAWholeFolderWithIt) {
   const test::TempFolder folder;
-  const ScratchName scratch(folder.path());
+  const ScratchName scratch(folder.path(), "x");
   fs::create_directories(scratch.path() + "/inner");
   for (int i = 0; i < 300; ++i) {
     test::write_file(scratch.path() + "/inner/" + std::to_string(i), "x");
   }
   remove_scratch_files();
   EXPECT_TRUE(fs::is_empty(folder.path()));
+}
+
+TEST(ScratchName, IsSettledOnlyOnceItsProcessIsGone) {
+  const test::TempFolder folder;
+  const ScratchName live(folder.path(), "x");
+  test::write_file(live.path(), "live");
+  test::write_file(folder / ".fetool-notes", "not a draft");
+  EXPECT_EXIT(
+      {
+        const ScratchName dead(folder.path(), "x");
+        test::write_file(dead.path(), "secret");
+        std::raise(SIGKILL);
+      },
+      ::testing::KilledBySignal(SIGKILL), "");
+  const auto entries = [&] { return std::distance(fs::directory_iterator(folder.path()), {}); };
+  EXPECT_EQ(entries(), 3);
+  settle_leftovers(folder.path());
+  EXPECT_EQ(entries(), 2);
+  EXPECT_EQ(test::read_file(live.path()), "live");
 }
 
 TEST(Source, GivesTheSameBytesHoweverTheyAreTaken) {
@@ -84,6 +106,37 @@ TEST(Source, GivesTheSameBytesHoweverTheyAreTaken) {
 TEST(ByteReader, RefusesToReadPastTheEnd) {
   const SecretBytes bytes = ByteWriter().number(UINT64_MAX).take();
   test::expect_error(Failure::bad_input, "x: damaged", [&] { ByteReader(bytes, "x").sized(); });
+}
+
+TEST(Parallel, GivesNoTwoThreadsOneWorkerAndLetsLoopsNestOrOverlap) {
+  set_thread_count(4);
+  std::atomic<int> total = 0;
+  const auto loops = [&] {
+    for (int round = 0; round < 300; ++round) {
+      std::array<std::atomic<int>, 4> inside{};
+      parallel_for(9, [&](std::size_t, std::size_t worker) {
+        EXPECT_EQ(inside.at(worker)++, 0);
+        parallel_for(3, [&](std::size_t, std::size_t) { ++total; });
+        std::this_thread::yield();
+        --inside.at(worker);
+      });
+    }
+  };
+  std::thread other(loops);
+  loops();
+  other.join();
+  EXPECT_EQ(total, 2 * 300 * 9 * 3);
+}
+
+TEST(Parallel, RunsTasksAtTheSameTime) {
+  set_thread_count(3);
+  std::atomic<int> started = 0;
+  parallel_for(3, [&](std::size_t, std::size_t) {
+    for (++started; started < 3;) {
+      std::this_thread::yield();
+    }
+  });
+  EXPECT_EQ(started, 3);
 }
 
 TEST(Parallel, RunsEachTaskOnceAndReportsTheFirstFailure) {

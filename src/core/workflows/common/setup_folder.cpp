@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/output_file.hpp"
-#include "core/base/signals_held.hpp"
 
 namespace fetool {
 namespace {
@@ -17,7 +16,9 @@ fs::path without_trailing_slash(const std::string& path) {
 
 // The draft must be on the target's file system, which may be mounted at the target itself.
 fs::path home_for_draft(const fs::path& target) {
+  settle_leftovers(folder_of(target));
   if (fs::is_directory(target)) {
+    settle_leftovers(target);
     return target;
   }
   if (target.empty() || target == "-" || fs::exists(fs::symlink_status(target))) {
@@ -25,20 +26,6 @@ fs::path home_for_draft(const fs::path& target) {
   }
   fs::create_directories(folder_of(target));
   return folder_of(target);
-}
-
-// All the renames, or none.
-void rename_all(const std::vector<std::pair<fs::path, fs::path>>& moves) {
-  const SignalsHeld held;
-  for (std::size_t done = 0; done < moves.size(); ++done) {
-    if (rename(moves[done].first.c_str(), moves[done].second.c_str()) != 0) {
-      const Error error = system_failure(moves[done].second.string(), "create");
-      while (done-- > 0) {
-        rename(moves[done].second.c_str(), moves[done].first.c_str());
-      }
-      throw Error(error);
-    }
-  }
 }
 
 }  // namespace
@@ -49,7 +36,7 @@ SetupFolder::SetupFolder(const std::string& target, const Workflow& workflow, Se
       workflow_(workflow),
       setup_(std::move(setup)),
       passphrase_(passphrase),
-      draft_(home_for_draft(target_)) {
+      draft_(home_for_draft(target_), target) {
   std::error_code failure;
   if (fs::create_directory(draft(), failure); failure) {
     throw Error(Failure::system, fmt::format("{}: cannot create: {}", target, failure.message()));
@@ -76,15 +63,15 @@ void SetupFolder::write(const std::string& name, std::string_view kind, Json det
 
 void SetupFolder::commit(std::vector<fs::path> outdated, bool force) {
   sync_folder(draft());
-  if (folder_of(draft()) != target_) {
-    rename_all({{draft(), target_}});
+  if (draft_.folder() != target_) {
+    if (rename(draft().c_str(), target_.c_str()) != 0) {
+      throw system_failure(target_.string(), "create");
+    }
     sync_folder(folder_of(target_));
     return;
   }
-  std::vector<std::pair<fs::path, fs::path>> moves;
   for (const auto& entry : fs::directory_iterator(draft())) {
     const fs::path place = target_ / entry.path().filename();
-    moves.emplace_back(entry.path(), place);
     const auto is_place = [&](const fs::path& old) { return old.filename() == place.filename(); };
     if (fs::exists(fs::symlink_status(place)) && std::ranges::none_of(outdated, is_place)) {
       // --force replaces keys. A folder that is not a party's is somebody's own work.
@@ -97,13 +84,7 @@ void SetupFolder::commit(std::vector<fs::path> outdated, bool force) {
   if (!outdated.empty() && !force) {
     throw already_exists(outdated.front());
   }
-  const ScratchName bin(target_);
-  make_private_folder(bin.path());
-  for (const fs::path& old : outdated) {
-    moves.emplace(moves.begin(), old, bin.path() / old.filename());
-  }
-  rename_all(moves);
-  sync_folder(target_);
+  draft_.exchange_for(outdated);
 }
 
 }  // namespace fetool

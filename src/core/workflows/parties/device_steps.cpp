@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/random/system.hpp"
 #include "core/workflows/common/results.hpp"
+#include "core/workflows/parties/new_passphrase.hpp"
 #include "core/workflows/parties/party.hpp"
 
 namespace fetool {
@@ -59,20 +60,45 @@ void require_free_name(const Call& call, const std::string& name) {
   }
 }
 
+PublicIdentity read_device(FileReader& file) {
+  ByteReader in = file.fields();
+  PublicIdentity device = PublicIdentity::read(in);
+  in.expect_end();
+  file.finish();
+  return device;
+}
+
+bool lists(const store::Devices& devices, const PublicIdentity& device) {
+  const auto found = devices.find(device.name);
+  return found && !found->revoked && found->identity.verifying_key == device.verifying_key;
+}
+
+// An interrupted command may have reached some of the parties already.
+void add_where_missing(std::deque<Party>& parties, const PublicIdentity& device) {
+  const auto add = [&](const store::Devices& devices) {
+    if (!lists(devices, device)) {
+      devices.add(device);
+    }
+  };
+  change_lists(parties, add, [] {});
+}
+
 void accept_device(Call& call, std::deque<Party>& parties) {
   if (!call.request.operands.empty() || call.request.output) {
     throw usage_error("--identity takes the place of a name and -o");
   }
   FileReader file = call.open_option("identity", "identity");
-  ByteReader in = file.fields();
-  const PublicIdentity device = PublicIdentity::read(in);
-  in.expect_end();
-  file.finish();
+  const PublicIdentity device = read_device(file);
   if (!is_device_role(call.workflow, device.role)) {
     throw bad_input("{}: is the {}, which is not a device", file.name(), device.role);
   }
   require_free_name(call, device.name);
-  change_lists(parties, [&](const store::Devices& devices) { devices.add(device); }, [] {});
+  if (std::ranges::all_of(
+          parties, [&](Party& party) { return lists(store::Devices(party.database()), device); })) {
+    throw bad_input("{}: already lists the device {}", parties.front().database().path(),
+                    in_quotes(device.name));
+  }
+  add_where_missing(parties, device);
   call.console.note(fmt::format("added the device {}", device.name));
 }
 
@@ -80,11 +106,33 @@ std::string folder_for_device(const Call& call, const Party& maker, const std::s
   if (!call.request.output && call.step.party != everyone) {
     throw usage_error("device add needs -o, with the new device's folder");
   }
-  std::string target = call.request.output.value_or(folder_of(maker.folder()) / name);
-  if (std::filesystem::exists(target) && !std::filesystem::is_empty(target)) {
-    throw usage_error("{}: already exists", target);
+  return call.request.output.value_or(folder_of(maker.folder()) / name);
+}
+
+// A new device's folder holds this file until the parties list the device. Only its maker can work
+// out the contents, so no other folder passes for one that an interrupted command left.
+constexpr std::string_view unlisted_mark = ".unlisted";
+
+Seed unlisted_proof(const Party& maker, const PublicIdentity& device) {
+  return maker.derived_seed("fetool unlisted device", device.verifying_key);
+}
+
+// The device that an interrupted run of the same command wrote to `target`.
+std::optional<PublicIdentity> unlisted_device(const Party& maker,
+                                              const std::filesystem::path& target,
+                                              const std::string& name, const Role& role,
+                                              bool protect) {
+  if (!std::filesystem::exists(target / unlisted_mark)) {
+    return std::nullopt;
   }
-  return target;
+  FileReader file(Source::open(target / "identity.pub"));
+  PublicIdentity device = read_device(file);
+  const bool is_same =
+      device.name == name && device.role == role.name &&
+      FileReader(Source::open(target / party_key_name)).is_protected() == protect &&
+      std::ranges::equal(Source::open(target / unlisted_mark).peek(sizeof(Seed)),
+                         unlisted_proof(maker, device));
+  return is_same ? std::optional(std::move(device)) : std::nullopt;
 }
 
 PartyContents inherited_keys(const Role& role, std::deque<Party>& parties) {
@@ -103,6 +151,32 @@ PartyContents inherited_keys(const Role& role, std::deque<Party>& parties) {
   }};
 }
 
+void make_device(Call& call, std::deque<Party>& parties, const std::string& name, const Role& role,
+                 const std::string& target, Passphrase* passphrase) {
+  if (std::filesystem::exists(target) && !std::filesystem::is_empty(target)) {
+    throw usage_error("{}: already exists", target);
+  }
+  Party& maker = parties.front();
+  const Seed seed = random::fresh_seed();
+  const PublicIdentity device = Identity(name, std::string(role.name), seed).public_part();
+  std::vector<PublicIdentity> known = maker.fixed_parties();
+  for (const store::Device& other : store::Devices(maker.database()).list()) {
+    if (!other.revoked && other.identity.name != name) {
+      known.push_back(other.identity);
+    }
+  }
+  known.push_back(device);
+
+  SetupFolder folder(target, call.workflow, call.setup(), passphrase);
+  write_party(folder, "", device, seed, known, inherited_keys(role, parties));
+  OutputFile mark(folder.draft() / unlisted_mark, {.secret = true});
+  mark.write(unlisted_proof(maker, device));
+  mark.commit();
+  change_lists(
+      parties, [&](const store::Devices& devices) { devices.add(device); },
+      [&] { folder.commit({}, false); });
+}
+
 void add_device(Call& call) {
   std::deque<Party> parties = parties_present(call);
   if (call.options.has("identity")) {
@@ -115,32 +189,30 @@ void add_device(Call& call) {
   }
   const std::string& name = words.front();
   require_free_name(call, name);
-  Party& maker = parties.front();
+  const Party& maker = parties.front();
   const Role& role = chosen_role(call, maker);
-  const Seed seed = random::fresh_seed();
-  const PublicIdentity device = Identity(name, std::string(role.name), seed).public_part();
-  std::vector<PublicIdentity> known = maker.fixed_parties();
-  for (const store::Device& other : store::Devices(maker.database()).list()) {
-    if (!other.revoked && other.identity.name != name) {
-      known.push_back(other.identity);
-    }
-  }
-  known.push_back(device);
-
   const std::string target = folder_for_device(call, maker, name);
-  // A device is less safe than the party that makes it, and must not carry that one's passphrase.
-  const auto passphrase_file = call.options.text("new-passphrase-file");
-  Passphrase passphrase = passphrase_from(passphrase_file, call.console);
-  const bool protect = passphrase_file || call.options.has(protect_option.name);
-  if (!protect && call.keys.front().is_protected()) {
-    call.console.warn(
-        "the new device has no passphrase; --protect or --new-passphrase-file gives it one");
+
+  Passphrase own = passphrase_from(call.options.text("new-passphrase-file"), call.console);
+  Passphrase* passphrase = nullptr;
+  const bool is_maker_protected = std::ranges::any_of(call.keys, &FileReader::is_protected);
+  // One that stays in the whole folder is like those that setup put there. One that leaves is less
+  // safe than its maker, and must not carry that one's passphrase.
+  const bool inherits = is_maker_protected && !call.request.output;
+  if (wants_new_passphrase(call.options, is_maker_protected && !inherits, "the new device")) {
+    passphrase = &own;
+  } else if (inherits && !call.options.has(no_passphrase_option.name)) {
+    passphrase = &call.passphrase;
   }
-  SetupFolder folder(target, call.workflow, call.setup(), protect ? &passphrase : nullptr);
-  write_party(folder, "", device, seed, known, inherited_keys(role, parties));
-  change_lists(
-      parties, [&](const store::Devices& devices) { devices.add(device); },
-      [&] { folder.commit({}, false); });
+
+  settle_leftovers(folder_of(target));
+  settle_leftovers(target);
+  if (const auto device = unlisted_device(maker, target, name, role, passphrase != nullptr)) {
+    add_where_missing(parties, *device);
+  } else {
+    make_device(call, parties, name, role, target, passphrase);
+  }
+  std::filesystem::remove(std::filesystem::path(target) / unlisted_mark);
   call.console.note(
       call.step.party == everyone
           ? fmt::format("wrote {}", target)
@@ -203,7 +275,8 @@ void add_device_steps(Workflow& workflow) {
       {"identity", "FILE", "the identity.pub of a device made elsewhere"},
       {"role", "ROLE", "the kind of device, where the protocol has several"},
       {"new-passphrase-file", "FILE", "protect the new device with this passphrase"},
-      protect_option};
+      protect_option,
+      no_passphrase_option};
   std::vector<std::string_view> parties{everyone};
   for (const Role& role : workflow.roles) {
     parties.push_back(role.name);

@@ -14,7 +14,7 @@ namespace fs = std::filesystem;
 
 // The server never writes into a file that it has finished, so sharing one with it is safe.
 void link_or_copy(const fs::path& from, const fs::path& to) {
-  const ScratchName draft(folder_of(to));
+  const ScratchName draft(folder_of(to), to);
   if (link(from.c_str(), draft.path().c_str()) == 0) {
     fs::rename(draft.path(), to);
     return;
@@ -46,6 +46,8 @@ void delete_mirrored_but(const fs::path& folder, const std::set<fs::path>& kept)
 }  // namespace
 
 std::optional<FileReader> earlier_shard(const fs::path& folder, const Setup& setup) {
+  settle_leftovers(folder);
+  settle_leftovers(folder / store::gallery_folder);
   if (!fs::exists(folder) || (fs::is_directory(folder) && fs::is_empty(folder))) {
     return std::nullopt;
   }

@@ -5,6 +5,7 @@
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
 #include "core/store/last_split.hpp"
+#include "core/workflows/parties/new_passphrase.hpp"
 #include "core/workflows/parties/shard_folder.hpp"
 
 namespace fetool {
@@ -87,7 +88,8 @@ class ShardWriter {
 OptionSpecs split_options() {
   return {{"shards", "N", "how many shards to make (default: as many as last time)"},
           {"new-passphrase-file", "FILE", "protect the shards' keys with this passphrase"},
-          protect_option};
+          protect_option,
+          no_passphrase_option};
 }
 
 void split_gallery(Call& call, Party& server, std::size_t slots_per_block,
@@ -101,13 +103,13 @@ void split_gallery(Call& call, Party& server, std::size_t slots_per_block,
   }
   const std::size_t shards = shards_wanted(call, server.database());
   const bool protect =
-      call.options.has("new-passphrase-file") || call.options.has(protect_option.name);
+      wants_new_passphrase(call.options, call.keys.front().is_protected(), "the shards");
   std::vector<std::filesystem::path> surplus;
   for (std::size_t number = 0; number < most_shards; ++number) {
     if (const auto key = earlier_shard(target / shard_name(number), server.setup())) {
-      if (key->is_protected() && !protect) {
+      if (key->is_protected() && !protect && !call.options.has(no_passphrase_option.name)) {
         throw usage_error("{}: has a passphrase, which this split would take off", key->name())
-            .with_hint("give --protect or --new-passphrase-file, or split into another folder");
+            .with_hint("give --protect, --new-passphrase-file FILE or --no-passphrase");
       }
       if (number >= shards) {
         surplus.push_back(target / shard_name(number));
@@ -144,10 +146,6 @@ void split_gallery(Call& call, Party& server, std::size_t slots_per_block,
   if (empty > 0) {
     call.console.warn(fmt::format("{} got no block, and must be searched all the same",
                                   count_of(empty, "shard")));
-  }
-  if (call.keys.front().is_protected() && !protect) {
-    call.console.warn(
-        "the shards have no passphrase; --protect or --new-passphrase-file gives them one");
   }
 }
 

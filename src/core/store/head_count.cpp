@@ -1,0 +1,10 @@
+#include "core/store/head_count.hpp"
+
+namespace fetool::store {
+
+std::int64_t head_count(const Database& database) {
+  return database.integer(
+      "SELECT (SELECT count(*) FROM people) + (SELECT count(*) FROM positions)");
+}
+
+}  // namespace fetool::store
