@@ -95,7 +95,9 @@ void require_values(const CLI::App& app, const Words& words) {
     if (option == nullptr || option->get_expected_max() == 0 || word->size() > name.size() + 1) {
       continue;
     }
-    if (*word != name || ++word == words.end() || word->empty()) {
+    const bool ends_in_equals = *word != name;
+    ++word;
+    if (ends_in_equals || word == words.end() || word->empty()) {
       throw usage_error("{} needs a value", name);
     }
     if (is_option(*word) && !is_negative_number(*word)) {

@@ -56,6 +56,11 @@ void on_lost_mapping(int /*number*/) {
   give_up(errno == ENOMEM ? "fetool: out of memory\n" : "fetool: internal error\n");
 }
 
+// Before the program's static objects are made, which allocates too.
+[[gnu::constructor(101)]] void catch_termination() {
+  std::set_terminate(on_terminate);
+}
+
 // GMP's own allocator aborts when it fails, and no exception may pass through GMP.
 void* reallocate_for_gmp(void* block, std::size_t /*old_size*/, std::size_t size) {
   void* const moved = std::realloc(block, size);
@@ -115,7 +120,6 @@ void prepare_process() {
 
   randombytes_set_implementation(&sodium_source);
   mp_set_memory_functions(allocate_for_gmp, reallocate_for_gmp, nullptr);
-  std::set_terminate(on_terminate);
 
   main_thread = pthread_self();
   for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT}) {

@@ -55,10 +55,10 @@ std::string what_force_destroys(const std::vector<std::filesystem::path>& outdat
   if (!has_parties) {
     return "--force erases these keys, and new keys cannot read the existing ciphertexts";
   }
-  return fmt::format("--force erases this setup for good, and with it {}",
-                     people == 0   ? "any enrolled people"
-                     : people == 1 ? "the 1 enrolled person"
-                                   : fmt::format("the {} enrolled people", people));
+  const std::string counted =
+      fmt::format("the {} enrolled {}", people, people == 1 ? "person" : "people");
+  return "--force erases this setup for good, and with it " +
+         (people == 0 ? "any enrolled people" : counted);
 }
 
 std::vector<std::string> write_setup(const Request& request, Console& console,

@@ -190,7 +190,9 @@ TEST(FileStream, NeitherTakesNorAwaitsAByteAfterAnEndMarker) {
     ASSERT_EQ(pipe(ends.data()), 0);
     const Descriptor writer(ends[1]);  // It stays open, so a read too many would never return.
     FileStream stream(Source::from_descriptor(Descriptor(ends[0]), "x"), CopyTo::memory);
-    writer.write_all(bytes_of(file + file + file), "x");
+    for (int copy = 0; copy < 3; ++copy) {
+      writer.write_all(bytes_of(file), "x");
+    }
     stream.file();  // Dropped unread.
     for (const std::size_t expected : {file.size(), std::size_t{0}}) {
       FileReader reader = stream.file();

@@ -100,6 +100,7 @@ TEST(Released, EveryKindOfFileIsCommittedOrPinned) {
       note_kinds(Source::open(entry.path()), committed);
     }
   }
+  ASSERT_FALSE(all_workflows().empty());
   for (const Workflow& workflow : all_workflows()) {
     const std::string scheme(workflow.name);
     for (const FileKind& kind : workflow.kinds) {
