@@ -29,6 +29,20 @@ reversed() {
   assert_equal "$(jq '.score > 0.44 and .score < 0.5' <<<"$output")" true
 }
 
+@test "a patch of stripes does not match the real iris" {
+  need_data iris
+  # 10 rows by 64 columns, which happen to lie at a distance of 0.369.
+  jq -n '[range(16384) | {row: (. / 1024 | floor), column: (. / 4 | floor % 256), bit: (. % 2)}] | {
+    iris_codes: map(((.column / 16 | floor) + .bit) % 2 | tostring) | add,
+    mask_codes: map(if .row >= 4 and .row < 14 and .column >= 40 and .column < 104 then "1" else "0" end) | add
+  }' >stripes.json
+  fetool setup iris -o usual
+  fetool setup iris --min-bits 2048 -o lax
+  for site in usual lax; do fetool enroll -k "$site" --id a "$DATA/iris/matcher.json"; done
+  run -1 fetool match -k usual --id a stripes.json
+  run -0 fetool match -k lax --id a stripes.json
+}
+
 @test "a login with 16,384 bits and 31 rotations takes under 256 MB" {
   need_data iris
   fetool setup iris -o site

@@ -9,12 +9,10 @@
 #include "core/workflows/parties/device_steps.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
 #include "core/workflows/parties/login_server.hpp"
+#include "core/workflows/parties/stamps.hpp"
 
 namespace fetool::ltp {
 namespace {
-
-constexpr OptionSpec awaited_probe_option{
-    "probe", "FILE", "the probe that the answer must be for (default: the newest)"};
 
 std::vector<Probe> read_faces(Call& call) {
   std::vector<Probe> faces;
@@ -177,8 +175,8 @@ void send_response(Call& call) {
 void require_awaited_response(Call& call, const store::SentQueries& sent,
                               const std::vector<Response>& responses) {
   const std::string& name = call.inputs.back().name();
-  if (call.options.has(awaited_probe_option.name)) {
-    const FileReader probe = call.open_option(awaited_probe_option.name, "probe");
+  if (call.options.has(probe_option.name)) {
+    const FileReader probe = call.open_option(probe_option.name, "probe");
     const std::string query = text_detail(probe, "query");
     if (std::ranges::none_of(responses,
                              [&](const Response& r) { return to_hex(r.query) == query; })) {
@@ -232,7 +230,7 @@ std::vector<Step> steps() {
           {"server", "challenge", nothing, "challenge", {id_option}, send_challenge},
           {"device", "encrypt", user_data, "probe", {challenge_option, id_option}, send_probe},
           {"server", "evaluate", "probe", "response", {}, send_response},
-          {"device", "match", "response", results, deciding + OptionSpecs{awaited_probe_option},
+          {"device", "match", "response", results, deciding + OptionSpecs{probe_option},
            match_responses},
           {"server", "gallery list", nothing, results, {}, list_people},
           {"server",
