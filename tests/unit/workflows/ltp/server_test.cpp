@@ -25,7 +25,8 @@ TEST(LtpServer, AForgedReferenceWithGoodChecksumsIsRefused) {
   NoConsole console;
   std::deque<FileReader> keys;
   keys.emplace_back(Source::open(folder / "site/server/party.key"));
-  Call call(request, console, table, table.steps.front(), std::move(keys), {});
+  Call call(request, console, table, table.steps.front(), std::move(keys),
+            Inputs(std::vector<std::string>()));
   Server server(call);
 
   bigint::Limbs reference(server.settings().packing.reference_limbs(), 1);
