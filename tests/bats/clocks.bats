@@ -2,6 +2,7 @@
 # Challenges and lockouts, with the wall clock moved.
 load common
 load clocks
+export MONOTONIC
 
 # Makes a probe from ann, whose challenge was issued with the clock off by $1.
 probe() {
