@@ -78,3 +78,8 @@ eye() {
   mask=$(head -c 32 /dev/zero | tr '\0' '\377' | base64)
   printf '{"iris_codes": "%s", "mask_codes": "%s"}\n' "$code" "$mask"
 }
+
+# Runs fetool without root's power to write to anything.
+unprivileged() {
+  if ((EUID == 0)); then setpriv --bounding-set=-dac_override --inh-caps=-all fetool "$@"; else fetool "$@"; fi
+}

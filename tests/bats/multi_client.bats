@@ -114,11 +114,3 @@ issue_shares() {
   echo 5 | fetool encrypt -k client-1.key --label round -o 1.ct
   assert_equal "$(fetool decrypt -k 1.share -k 2.share 1.ct 2.ct)" -13
 }
-
-@test "a client is warned of weights that could give its own vector away" {
-  fetool setup multi-client --clients 3 --length 4 --bound-x 9 --bound-y 9 -o many
-  share() { fetool keygen -k "many/client-$1.key" --force -o y.share <<<1,0,0,0,0,0,0,0,0,0,0,0 2>&1; }
-  assert_regex "$(share 1)" "weighs this client alone"
-  assert_equal "$(share 2)" ""
-  assert_regex "$(share 2)" "more than a quarter of the length 4"
-}

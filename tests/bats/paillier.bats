@@ -18,7 +18,7 @@ copy_round() {
   copy_round
   run fetool decrypt -k y.key 3.ct 1.ct 2.ct
   assert_output 390150,-2805
-  echo 0,0,0,0,0,1 | fetool keygen -k keys/master.key --label 2026-Q4 -o last.key
+  echo 0,0,0,0,0,1 | fetool keygen --reveal -k keys/master.key --label 2026-Q4 -o last.key
   run fetool decrypt --json -k last.key -k y.key 2.ct <(cat 3.ct) - <1.ct
   assert_output '{"row":0,"results":[255,390150,-2805]}'
 }
@@ -48,28 +48,10 @@ copy_round() {
   fetool encrypt -k keys/client-1.key --label new -o out <<<1,2
 }
 
-@test "a key that was moved without its list of labels says so, and one with it is silent" {
-  copy_round
-  mv keys/client-1.key keys/client-2.key* .
-  run -0 fetool encrypt -k client-1.key --label new -o out <<<1,2
-  assert_output --partial "client-1.key.state: starts this key's list of used labels"
-  run -0 fetool encrypt -k client-2.key --label new -o out <<<1,2
-  assert_output ""
-}
-
-@test "keys add up only within a label" {
-  copy_round
-  run fetool keygen -k keys --label other -o other.key <<<1,1,1,1,1,1
-  assert_output ""
-  run fetool keygen -k keys --label other -o more.key <<<1,1,1,1,1,2
-  assert_output --partial "2 function keys issued"
-  assert_output --partial "this label's plaintexts"
-}
-
 @test "one input, at the default size, takes large signed decimals" {
   run fetool setup paillier --length 2 --bound-x 9e16 --bound-y 9e16 --precision 0.01 -o keys --json
   assert_output --partial '"modulus_bits":3072'
-  printf '90000000000000000,-90000000000000000\n0.01,0.02\n' | fetool keygen -k keys -o y.key
+  printf '90000000000000000,-90000000000000000\n0.01,0.02\n' | fetool keygen --reveal -k keys -o y.key
   printf '90000000000000000,-90000000000000000\n-1.25,0.004\n' | fetool encrypt -k keys/public.key -o x.ct
   run fetool decrypt -k y.key x.ct
   assert_output "16200000000000000000000000000000000,-900000000000000

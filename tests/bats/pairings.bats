@@ -18,7 +18,7 @@ RELEASED=$BATS_TEST_DIRNAME/released
 @test "quadratic is exact at the bounds, at zero and below it, on both curves" {
   for curve in bls12-381 bn254-fentec; do
     fetool setup quadratic --params "$curve" --length 2 --bound-x 15 --bound-y 7 -o "$curve"
-    printf '7,7,7,7\n-7,-7,-7,-7\n0,0,0,0\n0,1,0,0\n' | fetool keygen -k "$curve" -o "$curve.key"
+    printf '7,7,7,7\n-7,-7,-7,-7\n0,0,0,0\n0,1,0,0\n' | fetool keygen --reveal -k "$curve" -o "$curve.key"
     printf -- '-15,-15\n0,0\n15,-2\n' | fetool encrypt -k "$curve" -o x.ct
     run fetool decrypt -k "$curve.key" x.ct
     assert_output $'6300,-6300,0,225\n0,0,0,0\n1183,-1183,0,-30'

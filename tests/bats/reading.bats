@@ -6,7 +6,7 @@ load common
 setup_file() {
   cd "$BATS_FILE_TMPDIR" || return
   fetool setup rlwe --length 3 --bound-x 10 --bound-y 1 --precision 0.01 -o keys --quiet
-  printf '1,0,0\n0,1,0\n0,0,1\n' | fetool keygen -k keys -o y.key --quiet
+  printf '1,0,0\n0,1,0\n0,0,1\n' | fetool keygen --reveal -k keys -o y.key --quiet
 }
 
 encrypt() {

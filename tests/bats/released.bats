@@ -69,9 +69,9 @@ renew() {
   gives "$sum" decrypt -k round.key 1.ct 2.ct
   fetool keygen -k clients/master.key --label première -o new-round.key <<<4,5,6,-3
   gives "$sum" decrypt -k new-round.key 1.ct 2.ct
+  cp clients/client-1.key alone.key
   refused 5 "already encrypted" fetool encrypt -k clients/client-1.key --label première -o out <<<0,0
-  rm clients/client-1.key.state
-  fetool encrypt -k clients/client-1.key --label première -o new.ct <<<2,-2
+  fetool encrypt -k alone.key --label première -o new.ct <<<2,-2
   gives $((sum + 4)) decrypt -k round.key new.ct 2.ct
 }
 

@@ -16,11 +16,6 @@ version_of() {
   sqlite3 "$1" 'PRAGMA user_version'
 }
 
-# Runs fetool without root's power to write to anything.
-unprivileged() {
-  if ((EUID == 0)); then setpriv --bounding-set=-dac_override --inh-caps=-all fetool "$@"; else fetool "$@"; fi
-}
-
 teardown() {
   chmod -R u+w "$BATS_TEST_TMPDIR"
 }

@@ -50,7 +50,7 @@ void print_kinds(const Workflow& workflow) {
   for (const Role& role : workflow.roles) {
     fmt::print("store of {}\n", role.name);
   }
-  if (workflow.roles.empty()) {
+  if (workflow.roles.empty() && workflow.name != "function-hiding") {
     fmt::print("key-state\n");
   }
 }

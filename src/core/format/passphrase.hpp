@@ -38,6 +38,11 @@ class Passphrase {
 
   // The "protection" field for the header of a new file.
   Json new_protection(const std::string& file);
+  // New files take the salt of this field from now on, so that a file which was unlocked can be
+  // rewritten with no second prompt.
+  void keep_salt_of(const Json& protection) {
+    salt_for_new_files_ = text_field(protection, "salt");
+  }
   // The key that such a field names. A field that asks for too much work is bad input.
   Seed key_for(const Json& protection, const std::string& file);
 

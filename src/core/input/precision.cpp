@@ -59,8 +59,12 @@ std::optional<std::int64_t> Precision::units_of_bound(std::string_view bound) co
                                                           : std::nullopt;
 }
 
-std::string Precision::format(std::string_view units, int power) const {
-  mpz_class value(std::string(units), 10);
+std::optional<Precision> Precision::tenth() const {
+  return parse(std::to_string(digits_) + 'e' + std::to_string(exponent_ - 1));
+}
+
+std::string Precision::format(std::string_view units, int power, const Precision& other) const {
+  mpz_class value = mpz_class(std::string(units), 10) * other.digits_;
   for (int factor = 0; factor < power; ++factor) {
     value *= digits_;
   }
@@ -68,7 +72,7 @@ std::string Precision::format(std::string_view units, int power) const {
     return "0";
   }
   std::string text = mpz_class(abs(value)).get_str();
-  const std::int64_t exponent = exponent_ * power;
+  const std::int64_t exponent = exponent_ * power + other.exponent_;
   if (exponent >= 0) {
     text.append(exponent, '0');
   } else {

@@ -18,6 +18,7 @@ class Precision {
   // A positive decimal such as "0.01", "0.25", "1e-3" or "5"; nothing if `text` is not one.
   static std::optional<Precision> parse(std::string_view text);
 
+  bool operator==(const Precision&) const = default;
   bool rounds() const { return rounds_; }
   // The step, in a form that parse accepts.
   std::string text() const;
@@ -26,9 +27,13 @@ class Precision {
   // `bound` is no such number, is a fraction where nothing rounds, or passes 2^63 - 1 units.
   std::optional<std::int64_t> units_of_bound(std::string_view bound) const;
 
-  // The signed decimal integer `units`, of any size, times step^power, written out in full with
-  // no exponent and no trailing zeros. An inner product has power 2.
-  std::string format(std::string_view units, int power) const;
+  // A step ten times as fine; nothing if parse would not accept it.
+  std::optional<Precision> tenth() const;
+
+  // The signed decimal integer `units`, of any size, times step^power and the step of `other`,
+  // written out in full with no exponent and no trailing zeros.
+  std::string format(std::string_view units, int power, const Precision& other) const;
+  std::string format(std::string_view units, int power) const { return format(units, power, {}); }
 
   // The nearest number of units to |value|, with ties to even. Nothing if that passes 2^63 - 1, or
   // if `value` is a fraction where nothing rounds.

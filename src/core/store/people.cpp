@@ -2,11 +2,10 @@
 
 #include <algorithm>
 
-#include <sodium.h>
-
 #include "core/base/bytes.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/format/stored_secret.hpp"
 #include "core/random/system.hpp"
 #include "core/store/copies.hpp"
 #include "core/store/id_errors.hpp"
@@ -15,34 +14,8 @@
 namespace fetool::store {
 namespace {
 
-constexpr std::size_t record_nonce_size = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES;
-constexpr std::size_t record_overhead =
-    record_nonce_size + crypto_aead_xchacha20poly1305_ietf_ABYTES;
-
 SecretBytes associated_data(const Person& person) {
   return ByteWriter().text(person.id).raw(person.enrolment).take();
-}
-
-Bytes encrypt_record(const Person& person, const Seed& key) {
-  const SecretBytes bound = associated_data(person);
-  Bytes stored(person.record.size() + record_overhead);
-  random::system_bytes(std::span(stored).first(record_nonce_size));
-  crypto_aead_xchacha20poly1305_ietf_encrypt(
-      &stored[record_nonce_size], nullptr, person.record.data(), person.record.size(), bound.data(),
-      bound.size(), nullptr, stored.data(), key.data());
-  return stored;
-}
-
-bool decrypt_record(Person& person, ByteView stored, const Seed& key) {
-  if (stored.size() < record_overhead) {
-    return false;
-  }
-  const SecretBytes bound = associated_data(person);
-  person.record.resize(stored.size() - record_overhead);
-  return crypto_aead_xchacha20poly1305_ietf_decrypt(person.record.data(), nullptr, nullptr,
-                                                    &stored[record_nonce_size],
-                                                    stored.size() - record_nonce_size, bound.data(),
-                                                    bound.size(), stored.data(), key.data()) == 0;
 }
 
 }  // namespace
@@ -70,10 +43,12 @@ Person People::find(const std::string& id) const {
   }
   Person person{id};
   ByteReader(row.bytes(0), database_.path()).fill(person.enrolment);
-  if (!decrypt_record(person, row.bytes(1), key_)) {
+  auto record = decrypt_stored(row.bytes(1), associated_data(person), key_);
+  if (!record) {
     throw bad_input("{}: the record of {} is damaged, or is another party's", database_.path(),
                     in_quotes(id));
   }
+  person.record = std::move(*record);
   return person;
 }
 
@@ -111,7 +86,7 @@ std::optional<Tag> People::add(const Person& person, bool replace) const {
     remove(person.id);
   }
   database_.run("INSERT INTO people VALUES (?, ?, ?)", person.id, person.enrolment,
-                encrypt_record(person, key_));
+                encrypt_stored(person.record, associated_data(person), key_));
   return replaced;
 }
 

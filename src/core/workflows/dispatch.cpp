@@ -129,6 +129,10 @@ void open_output(Call& call) {
     policy.secret = kind->secret;
     policy.replace = policy.replace && (request.force || kind->use == FileKind::message);
   }
+  // Another client may be about to put its only ciphertext under the same name.
+  if (request.options.has("label") && !request.force && request.output) {
+    policy.replace = policy.replace && access(request.output->c_str(), F_OK) == 0;
+  }
   call.open_output(policy);
   if (kind != nullptr && call.output().is_terminal()) {
     throw usage_error("{} is binary, and will not be written to a terminal",
@@ -250,6 +254,9 @@ bool run_step(const Request& request, Console& console) {
     }
   }
   Call call(request, console, *workflow, *step, std::move(keys), std::move(inputs));
+  if (step->check_first != nullptr) {
+    step->check_first(call);
+  }
   open_output(call);
   step->run(call);
   call.commit_output();

@@ -52,7 +52,8 @@ void search_folder(const fs::path& folder, FoundKeys& found) {
   }
 }
 
-// What the file is for; nothing if it is not fetool's. One that cannot be read might be any key.
+// What the file is for; nothing if it is not fetool's. One that cannot be read might be any key,
+// and a ciphertext under a label can no more be made again than a key can.
 std::optional<FileKind::Use> use_of(const fs::path& path) {
   Source source = Source::open(path);
   if (!is_container(source)) {
@@ -60,7 +61,9 @@ std::optional<FileKind::Use> use_of(const fs::path& path) {
   }
   try {
     const FileReader file(std::move(source));
-    return workflow_of(file.header(), file.name()).find_kind(file.header().kind)->use;
+    const Header& header = file.header();
+    const FileKind::Use use = workflow_of(header, file.name()).find_kind(header.kind)->use;
+    return header.details.contains("label") ? FileKind::issued_key : use;
   } catch (const Error&) {
     return FileKind::issued_key;
   }

@@ -33,7 +33,7 @@ std::vector<std::string> with_tokens(const std::vector<std::string>& paths);
 // The entries of `folder` that belong to an earlier setup: its keys, their state, and its parties.
 std::vector<std::filesystem::path> earlier_setup(const std::filesystem::path& folder);
 
-// Whether overwriting `path` would destroy a key, a token or a party's state.
+// Whether overwriting `path` would destroy a key, a token, a store or a labelled ciphertext.
 bool is_irreplaceable(const std::string& path);
 
 }  // namespace fetool

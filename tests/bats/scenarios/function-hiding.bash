@@ -2,7 +2,6 @@
 EXPECTED=$'17\n-110'
 declare -gA READERS=(
   [keys/master.key]="fetool encrypt -k keys/master.key x.csv -o out && decrypts y.key out"
-  [keys/master.key.state]="fetool keygen -k keys -o out <<<3,1,4,3 && decrypts out x.ct"
   [y.key]="decrypts y.key x.ct"
   [x.ct]="decrypts y.key x.ct"
 )

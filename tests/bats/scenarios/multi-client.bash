@@ -10,7 +10,6 @@ declare -gA READERS=(
 )
 PARAMETER_READERS="2.share keys/client-1.key joining/client-1.key"
 declare -gA UNDETECTABLE=(
-  [keys/client-1.key.state]="from another setup"
   [joining/client-1.key]="swapped for client-key" # Exit 2, as leaving a group takes --force.
 )
 

@@ -11,7 +11,6 @@ declare -gA READERS=(
 )
 PARAMETER_READERS="y.key keys/master.key keys/client-1.key"
 declare -gA UNDETECTABLE=(
-  [keys/client-1.key.state]="from another setup"
   [y.key]=$ROWS
   [alone/x.ct]=$ROWS
 )

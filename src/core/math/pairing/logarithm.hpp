@@ -15,6 +15,8 @@ class Logarithm {
  public:
   // At this bound the table takes 16 MB, and one search up to 2^21 products in Gt.
   static constexpr std::int64_t largest_bound = std::int64_t{1} << 40;
+  // From about here on, a search can take a second.
+  static constexpr std::int64_t slow_bound = std::int64_t{1} << 36;
 
   // Expecting more `searches` buys a larger table, which shortens each of them.
   Logarithm(const Curve& curve, const Gt& base, std::int64_t bound, std::size_t searches = 1);

@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "core/base/parallel.hpp"
-#include "core/math/pairing/logarithm.hpp"
+#include "core/math/pairing/staged_logarithm.hpp"
 
 namespace fetool::function_hiding {
 
@@ -83,8 +83,10 @@ FunctionKey MasterKey::derive_key(std::span<const std::int64_t> y) const {
 }
 
 std::optional<std::int64_t> decrypt(const pairing::Curve& curve, const FunctionKey& key,
-                                    const Ciphertext& ciphertext, std::int64_t bound) {
-  const pairing::Logarithm logarithm(curve, curve.pair(ciphertext.at(0), key.at(0)), bound);
+                                    const Ciphertext& ciphertext, std::int64_t bound,
+                                    std::int64_t stride) {
+  const pairing::StagedLogarithm logarithm(curve, curve.pair(ciphertext.at(0), key.at(0)), bound,
+                                           stride);
   return logarithm.find(curve.pair(std::span(ciphertext).subspan(1), std::span(key).subspan(1)));
 }
 

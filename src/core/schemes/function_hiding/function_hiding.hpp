@@ -40,8 +40,10 @@ class MasterKey {
   pairing::Scalars determinant_;
 };
 
-// Nothing unless the two belong together and |<x, y>| <= bound.
+// Nothing unless the two belong together and |<x, y>| <= bound. A result that is a multiple of
+// `stride` is found sooner.
 std::optional<std::int64_t> decrypt(const pairing::Curve& curve, const FunctionKey& key,
-                                    const Ciphertext& ciphertext, std::int64_t bound);
+                                    const Ciphertext& ciphertext, std::int64_t bound,
+                                    std::int64_t stride = 1);
 
 }  // namespace fetool::function_hiding

@@ -17,9 +17,7 @@ constexpr double least_constant = 6;
 constexpr double rounding_slack = 1 - 1e-6;
 constexpr std::size_t least_degree = 2048;
 constexpr std::size_t most_degree = 32768;
-// Room between honest noise and a wrong result, so that decryption can tell damage from noise.
 constexpr int wanted_spare_bits = 12;
-constexpr int least_spare_bits = 8;
 // No sample exceeds this many sigmas.
 constexpr double tail = 10;
 
@@ -88,6 +86,10 @@ ring::CoreSvp estimate_security(const Parameters& parameters) {
 double error_bound(const Parameters& parameters) {
   return std::exp2(std::log2(scaled_error_bound(parameters)) -
                    ring::modulus_bits(parameters.primes));
+}
+
+double spare_bits(const Parameters& parameters) {
+  return -std::log2(2 * error_bound(parameters));
 }
 
 Parameters derive_parameters(const Task& task) {

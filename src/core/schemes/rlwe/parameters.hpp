@@ -13,6 +13,7 @@ namespace fetool::rlwe {
 constexpr double least_security_bits = 128;
 // log2 of the chance that one honest result is refused. A batch of 4,096 stays below 2^-128.
 constexpr int failure_bits = -140;
+constexpr int least_spare_bits = 8;
 constexpr std::int64_t most_length = 1 << 20;
 
 // Vectors of `length` integers, with |x_i| <= bound_x and |y_i| <= bound_y.
@@ -46,5 +47,7 @@ ring::CoreSvp estimate_security(const Parameters& parameters);
 
 // How far, in units of the result, an honest decryption may lie from a whole number.
 double error_bound(const Parameters& parameters);
+// The room between honest noise and a wrong result, by which decryption tells damage from noise.
+double spare_bits(const Parameters& parameters);
 
 }  // namespace fetool::rlwe

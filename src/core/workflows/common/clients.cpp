@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/store/key_state.hpp"
+#include "core/functions/labels.hpp"
+#include "core/workflows/common/function_steps.hpp"
 
 namespace fetool {
 namespace {
@@ -48,36 +49,49 @@ std::string label_of(const FileReader& file) {
   return at_place(file.name(), [&] { return text_field(file.header().details, "label"); });
 }
 
+Step labelled_encrypt_step(void (*run)(Call&)) {
+  Step step = encrypt_step(client_key_kind.name, run, {label_option});
+  step.check_first = [](Call& call) {
+    const std::string round = label_of(call.options);
+    functions::StatefulKey key(call.key(), call.passphrase);
+    require_open_label(key, round);
+  };
+  return step;
+}
+
 void encrypt_under_label(Call& call, const IntegerTask& task, std::size_t client,
                          const EncryptVector& encrypt) {
   const std::string round = label_of(call.options);
-  store::KeyState state(call.key());
-  SecretBuffer<std::int64_t> x;
-  for (Input& file : call.inputs) {
-    for (input::VectorReader reader(file.data(), call.options, task.length); reader.next();) {
-      const auto row = reader.integers(task.x);
-      if (!x.empty()) {
-        throw refusal("{}: has a second vector for the label {}", reader.place(), in_quotes(round))
-            .with_hint(
-                "two under one label would reveal their difference; give each its own label");
-      }
-      x.assign(row.begin(), row.end());
-    }
-  }
-  ByteWriter chunk;
-  encrypt(round, x, chunk);
   Json details = client_details(client);
   details["label"] = round;
   FileWriter out = call.start_output(std::move(details));
+  SecretBuffer<std::int64_t> x;
+  values_for(call, task, out)([&](functions::Units row, const input::VectorReader& reader) {
+    if (!x.empty()) {
+      throw refusal("{}: has a second vector for the label {}", reader.place(), in_quotes(round))
+          .with_hint("two under one label would reveal their difference; give each its own label");
+    }
+    x.assign(row.begin(), row.end());
+  });
+  ByteWriter chunk;
+  encrypt(round, x, chunk);
   out.chunk(chunk.view());
   out.finish();
-  const bool is_first = !state.knows_labels();
-  state.claim_label(round);
+
+  functions::StatefulKey key(call.key(), call.passphrase);
+  const bool is_first = !key.state().knows_labels();
+  spend_label(key, round, x, [&] {
+    try {
+      call.commit_output();
+    } catch (const Error& error) {
+      throw error.with_hint("the same vector can still be encrypted under this label");
+    }
+  });
   if (is_first) {
     call.console.note(
-        fmt::format("{}: starts this key's list of used labels; if the key has encrypted before, "
-                    "bring back its old list, and send nothing under a label that is on it",
-                    state.path()));
+        fmt::format("{}: starts this key's list of used labels; keep it beside the key, and use no "
+                    "other copy of the key",
+                    key.state().path()));
   }
 }
 
@@ -116,6 +130,18 @@ Round gather_round(Call& call, std::size_t clients) {
     }
   }
   return {label_of(*files.front()), one_from_each_client(files, clients, "ciphertext")};
+}
+
+void read_round(const Round& round, functions::ColumnCheck& columns,
+                const std::function<void(ByteReader&)>& read) {
+  for (std::size_t client = 0; client < round.ciphertexts.size(); ++client) {
+    functions::RowChunks chunks = columns.ciphertexts_in(*round.ciphertexts[client], client);
+    ByteReader in = *chunks.next();
+    read(in);
+    in.expect_end();
+    chunks.finish();
+  }
+  columns.check_round();
 }
 
 }  // namespace fetool

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/workflows/common/integer_task.hpp"
+#include "core/workflows/common/function_rows.hpp"
 
 // What the workflows with several clients share. Each client encrypts one vector under each label.
 // Clients are numbered from 0 here, and from 1 in files and messages.
@@ -25,8 +25,11 @@ std::size_t client_of(const FileReader& file, std::size_t clients);
 std::string label_of(const Options& options);
 std::string label_of(const FileReader& file);
 
+// The step of a client's `encrypt`, whose `run` calls encrypt_under_label.
+Step labelled_encrypt_step(void (*run)(Call&));
+
 // Reads the call's one vector, and writes the chunk that `encrypt` makes of it, under --label. The
-// label is marked as used before the output appears. A used label, or a second vector, is refused.
+// label is bound to it before the output appears. A used label, or a second vector, is refused.
 using EncryptVector = std::function<void(const std::string& label, std::span<const std::int64_t> x,
                                          ByteWriter& chunk)>;
 void encrypt_under_label(Call& call, const IntegerTask& task, std::size_t client,
@@ -43,5 +46,9 @@ struct Round {
   std::vector<FileReader*> ciphertexts;
 };
 Round gather_round(Call& call, std::size_t clients);
+
+// Calls `read` with each client's one ciphertext in turn, and checks their columns.
+void read_round(const Round& round, functions::ColumnCheck& columns,
+                const std::function<void(ByteReader&)>& read);
 
 }  // namespace fetool

@@ -18,6 +18,7 @@ inline Step encrypt_step(std::string_view key, void (*run)(Call&), const OptionS
 
 inline Step keygen_step(std::string_view key, std::string_view makes, void (*run)(Call&),
                         OptionSpecs more = {}) {
+  more.push_back({"reveal", "", "issue keys although they give plaintexts away"});
   more.push_back(protect_option);
   return {key, "keygen", user_data, makes, input::reading_options() + more, run};
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/store/key_state.hpp"
 
 namespace fetool {
 namespace {
@@ -32,6 +31,20 @@ std::int64_t bound_in_units(const input::IntegerRange& range, std::string_view n
   return *units;
 }
 
+input::Precision step_field(const Json& params, std::string_view name,
+                            const input::Precision& otherwise) {
+  if (!params.contains(name)) {
+    return otherwise;
+  }
+  const std::string step = decimal_field(params, name);
+  const auto parsed = input::Precision::parse(step);
+  if (!parsed) {
+    throw bad_input("the precision cannot be {}", in_quotes(step))
+        .with_hint("give a positive step, such as 0.01");
+  }
+  return *parsed;
+}
+
 }  // namespace
 
 const OptionSpecs& IntegerTask::options() {
@@ -39,12 +52,15 @@ const OptionSpecs& IntegerTask::options() {
       {"length", "N", "entries in a vector"},
       {"bound-x", "NUMBER", "the largest absolute value that will be encrypted"},
       {"bound-y", "NUMBER", "the largest absolute weight"},
-      {"precision", "STEP", "round values and weights to multiples of this, such as 0.01"}};
+      {"precision", "STEP", "round values to multiples of this, such as 0.01"},
+      {"precision-y", "STEP",
+       "the same for weights; with --precision, the default is as fine as the scheme affords"}};
   return specs;
 }
 
 const std::vector<std::string>& IntegerTask::fields() {
-  static const std::vector<std::string> names{"length", "bound_x", "bound_y", "precision"};
+  static const std::vector<std::string> names{"length", "bound_x", "bound_y", "precision",
+                                              "precision_y"};
   return names;
 }
 
@@ -59,33 +75,63 @@ void IntegerTask::apply(const Options& options, Json& params) {
     const std::string_view option = IntegerTask::options()[i].name;
     if (const auto typed = options.text(option)) {
       params[fields()[i]] = decimal_to_json(*typed);
-    } else if (option != "precision" && !params.contains(fields()[i])) {
+    } else if (!option.starts_with("precision") && !params.contains(fields()[i])) {
       options.require(option);
     }
   }
 }
 
 IntegerTask IntegerTask::from_json(const Json& params) {
-  input::Precision precision;
-  if (params.contains("precision")) {
-    const std::string step = decimal_field(params, "precision");
-    const auto parsed = input::Precision::parse(step);
-    if (!parsed) {
-      throw bad_input("the precision cannot be {}", in_quotes(step))
-          .with_hint("give a positive step, such as 0.01");
-    }
-    precision = *parsed;
-  }
-  IntegerTask task{static_cast<std::size_t>(integer_field(params, "length", 1, longest_vector)),
-                   {precision, decimal_field(params, "bound_x")},
-                   {precision, decimal_field(params, "bound_y")}};
+  const input::Precision precision = step_field(params, "precision", {});
+  IntegerTask task{
+      static_cast<std::size_t>(integer_field(params, "length", 1, longest_vector)),
+      {precision, decimal_field(params, "bound_x")},
+      {step_field(params, "precision_y", precision), decimal_field(params, "bound_y")}};
   task.x_units = bound_in_units(task.x, "x");
   task.y_units = bound_in_units(task.y, "y");
   return task;
 }
 
-std::string IntegerTask::format(std::string_view units, int factors) const {
-  return x.precision.rounds() ? x.precision.format(units, factors) : std::string(units);
+IntegerTask IntegerTask::for_setup(const Json& params, const FinestStep& finest) {
+  if (!params.contains("precision") || params.contains("precision_y")) {
+    return from_json(params);
+  }
+  const std::string bound = decimal_field(params, "bound_y");
+  std::vector<std::string> steps;
+  std::vector<std::int64_t> bounds;
+  for (std::optional step = step_field(params, "precision", {}); step; step = step->tenth()) {
+    const auto units = step->units_of_bound(bound);
+    if (!units || *units > functions::most_weight_units) {
+      break;
+    }
+    if (*units > 0) {
+      steps.push_back(step->text());
+      bounds.push_back(*units);
+    }
+  }
+  if (steps.empty()) {
+    return from_json(params);
+  }
+  const auto with_step = [&](std::size_t index) {
+    Json chosen = params;
+    chosen["precision_y"] = steps[index];
+    return from_json(chosen);
+  };
+  return with_step(finest(with_step(0), bounds));
+}
+
+std::string IntegerTask::format(std::string_view units, int degree) const {
+  return y.precision.rounds() ? x.precision.format(units, degree, y.precision) : std::string(units);
+}
+
+std::int64_t IntegerTask::weight_stride() const {
+  return std::max<std::int64_t>(1, y.precision.units_of_bound(x.precision.text()).value_or(1));
+}
+
+functions::Rounding IntegerTask::rounding(const functions::Shape& shape) const {
+  const double step = x.precision.approximate_step();
+  return {y.precision.approximate_step(), step, x.precision.rounds(),
+          parse_real(x.bound).value_or(step * static_cast<double>(x_units)), shape.quadratic};
 }
 
 Json IntegerTask::facts() const {
@@ -95,36 +141,10 @@ Json IntegerTask::facts() const {
   if (x.precision.rounds()) {
     facts["precision"] = x.precision.text();
   }
+  if (y.precision != x.precision) {
+    facts["precision_y"] = y.precision.text();
+  }
   return facts;
-}
-
-std::uint64_t for_each_row(Call& call, std::size_t length, const input::IntegerRange& range,
-                           const std::function<void(std::span<const std::int64_t>)>& take) {
-  std::uint64_t rows = 0;
-  for (Input& file : call.inputs) {
-    for (input::VectorReader reader(file.data(), call.options, length); reader.next(); ++rows) {
-      take(reader.integers(range));
-    }
-  }
-  return rows;
-}
-
-void count_issued_keys(Call& call, std::uint64_t count, std::size_t length,
-                       std::string_view at_full_length) {
-  std::uint64_t issued = count;
-  try {
-    issued = store::KeyState(call.key()).add_issued_keys(count, call.options.text("label"));
-  } catch (const Error& error) {
-    // The count only feeds a warning, so a key on read-only media stays usable.
-    call.console.warn(fmt::format("issued keys are not being counted: {}", error.what()));
-  }
-  if (4 * issued > length) {
-    call.console.warn(fmt::format(
-        "{} issued under this {} key, more than a quarter of the length {}; whoever holds "
-        "about half the length can recover small plaintexts, and the full length gives away {}",
-        count_of(issued, "function key"), call.step.party == "client-key" ? "client" : "master",
-        length, at_full_length));
-  }
 }
 
 }  // namespace fetool

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "core/workflows/common/integer_task.hpp"
+#include <functional>
+
+#include "core/input/vector_reader.hpp"
 
 namespace fetool {
 
@@ -20,20 +22,20 @@ void gather_batches(std::size_t batch_size, Read read, Take take) {
   }
 }
 
-// The same for the integer rows of the call's inputs, up to `most_rows` at a time. Returns the
-// number of rows.
+// Gives each of a command's rows in turn, in units, with the reader that stands at it.
+using TakeRow = std::function<void(std::span<const std::int64_t>, const input::VectorReader&)>;
+using RowSource = std::function<void(const TakeRow&)>;
+
+// Batches of up to `most_rows` of those, each of which has `length` entries.
 template <class Value, class Take>
-std::uint64_t in_batches(Call& call, std::size_t length, const input::IntegerRange& range,
-                         std::size_t most_rows, Take take) {
-  std::uint64_t rows = 0;
+void in_batches(const RowSource& rows, std::size_t length, std::size_t most_rows, Take take) {
   const auto read = [&](SecretBuffer<Value>& batch, const auto& end_row) {
-    rows = for_each_row(call, length, range, [&](auto row) {
+    rows([&](auto row, const input::VectorReader& /*reader*/) {
       batch.insert(batch.end(), row.begin(), row.end());
       end_row();
     });
   };
   gather_batches<Value>(most_rows * length, read, std::move(take));
-  return rows;
 }
 
 }  // namespace fetool

@@ -46,6 +46,8 @@ struct Step {
   std::string_view makes;
   OptionSpecs options;  // The command line offers these, and refuses any other.
   void (*run)(Call&);
+  // Optional: refusals that say more than one of the output would, and so come before it is opened.
+  void (*check_first)(Call&) = nullptr;
 };
 
 // A party of a protocol, which setup gives a folder of this name.

@@ -56,37 +56,41 @@ void encrypt_rows(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const MasterKey master = read_master_key(call.key(), settings);
   FileWriter out = call.start_output();
-  pairing::write_rows(
-      call, out, settings.task.length, settings.task.x,
-      [&](Row x, ByteWriter& chunk) { settings.curve->g1().write(chunk, master.encrypt(x)); });
+  pairing::write_ciphertexts(call, settings, out, [&](Row x, ByteWriter& chunk) {
+    settings.curve->g1().write(chunk, master.encrypt(x));
+  });
 }
 
 void issue_keys(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const MasterKey master = read_master_key(call.key(), settings);
   FileWriter out = call.start_output();
-  const std::uint64_t count = pairing::write_rows(
-      call, out, settings.weights, settings.task.y,
-      [&](Row y, ByteWriter& chunk) { settings.curve->g2().write(chunk, master.derive_key(y)); });
-  count_issued_keys(call, count, settings.task.length, "every plaintext");
+  // Its rows are queries, by the owner of the data, and do not show themselves to whoever gets the
+  // keys. So they are not judged.
+  pairing::write_keys(
+      call, settings, out,
+      [&](Row y, ByteWriter& chunk) { settings.curve->g2().write(chunk, master.derive_key(y)); },
+      false);
 }
 
 void decrypt_rows(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const pairing::Curve& curve = *settings.curve;
   const std::size_t points = point_count(settings.task.length);
+  functions::ColumnCheck columns(call.setup(), settings.shape());
   std::vector<FunctionKey> keys;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
-    for (std::optional<ByteReader> in = file.fields(); in; in = file.next_fields()) {
+    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
       keys.push_back(curve.g2().read(*in, points));
       in->expect_end();
     }
   }
-  pairing::decrypt_chunks(call, settings, [&](ByteReader& in) {
+  pairing::decrypt_chunks(call, settings, columns, [&](ByteReader& in) {
     const Ciphertext ciphertext = curve.g1().read(in, points);
     return pairing::for_each_key(keys.size(), [&](std::size_t k) {
-      return decrypt(curve, keys[k], ciphertext, settings.largest_result);
+      return decrypt(curve, keys[k], ciphertext, settings.largest_result,
+                     settings.task.weight_stride());
     });
   });
 }
@@ -103,7 +107,8 @@ void bench(const Options& options, Bench& bench) {
   const auto ciphertext =
       bench.measure("encrypt", ciphertext_size(settings), [&] { return master.encrypt(x); });
   const pairing::Result found = bench.measure("decrypt", 0, [&] {
-    return decrypt(*settings.curve, key, ciphertext, settings.largest_result);
+    return decrypt(*settings.curve, key, ciphertext, settings.largest_result,
+                   settings.task.weight_stride());
   });
   Bench::require_correct(
       found == std::inner_product(x.begin(), x.end(), y.begin(), std::int64_t{0}), "decrypt");

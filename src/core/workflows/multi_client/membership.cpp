@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/format/sodium.hpp"
+#include "core/functions/stateful_key.hpp"
 #include "core/random/system.hpp"
 #include "core/workflows/common/clients.hpp"
 #include "core/workflows/pairing/rows.hpp"
@@ -104,7 +105,7 @@ Description describe(const Setup& setup) {
   Json labelled = first;
   labelled["label"] = "2026-Q4";
   description.sizes = {
-      {"client_key", predict_file_size({"client-key", setup, first},
+      {"client_key", predict_file_size({"client-key", setup, functions::with_blank_mark(first)},
                                        {{sizeof(Seed)}, {settings.clients * sizeof(PublicKey)}})},
       {"key_share",
        predict_file_size({"key-share", setup, first},
@@ -136,12 +137,14 @@ void create(SetupFolder& folder) {
   std::vector<PublicKey> roster(seeds.size());
   std::ranges::transform(seeds, roster.begin(), public_key);
   for (std::size_t client = 0; client < seeds.size(); ++client) {
-    folder.write(client_file_name(client), "client-key", client_details(client),
+    folder.write(client_file_name(client), "client-key",
+                 functions::with_blank_mark(client_details(client)),
                  [&](FileWriter& out) { write_client_key(out, seeds[client], roster); });
   }
 }
 
-// The key is replaced where it lies, because a second copy would have its own record of labels.
+// The key is replaced where it lies, because a second copy would have its own record of labels. It
+// keeps its mark whichever group it joins, as it could come back to one in which it was used.
 void join_group(Call& call) {
   const std::size_t clients = call.params(settings_from_json).clients;
   FileReader& key = call.key();
@@ -165,7 +168,7 @@ void join_group(Call& call) {
   }
   const std::size_t self = client_of(key, clients);
   OutputFile file(*key.source().path(), {.secret = true, .replace = true});
-  FileWriter out(file, {"client-key", group, client_details(self)},
+  FileWriter out(file, {"client-key", group, functions::with_mark_of(key, client_details(self))},
                  key.is_protected() ? &call.passphrase : nullptr, key.name());
   write_client_key(out, seed, roster);
   out.finish();

@@ -1,7 +1,6 @@
 #include "core/workflows/multi_client/workflow.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <numeric>
 
 #include "core/base/parallel.hpp"
@@ -28,33 +27,13 @@ void encrypt_vector(Call& call) {
                       });
 }
 
-bool weighs_only(Row weights, std::size_t client, std::size_t length) {
-  std::array<std::int64_t, 2> others_and_own{};
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    others_and_own[i / length == client ? 1 : 0] |= weights[i];
-  }
-  return others_and_own[0] == 0 && others_and_own[1] != 0;
-}
-
 void issue_shares(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const Client client = read_client_key(call.key(), settings);
-  const std::size_t own = client_of(call.key(), settings.clients);
-  FileWriter out = call.start_output(client_details(own));
-  std::atomic<bool> singled_out = false;
-  const std::uint64_t count = pairing::write_rows(
-      call, out, settings.weights, settings.task.y, [&](Row y, ByteWriter& chunk) {
-        settings.curve->g2().write(chunk.raw(bytes_of(y)), client.share(y));
-        if (settings.clients > 1 && weighs_only(y, own, settings.task.length)) {
-          singled_out = true;
-        }
-      });
-  if (singled_out) {
-    call.console.warn(
-        "a row weighs this client alone, so no other client's values hide its result");
-  }
-  // As many rows as one client has entries can give that client's vector away.
-  count_issued_keys(call, count, settings.task.length, "this client's vectors");
+  FileWriter out = call.start_output(client_details(client_of(call.key(), settings.clients)));
+  pairing::write_keys(call, settings, out, [&](Row y, ByteWriter& chunk) {
+    settings.curve->g2().write(chunk.raw(bytes_of(y)), client.share(y));
+  });
 }
 
 // The key-share files that hold the same rows of weights, and their shares for each row.
@@ -64,13 +43,14 @@ struct ShareSet {
   std::vector<std::vector<KeyShare>> rows;
 };
 
-std::vector<ShareSet> read_share_sets(Call& call, const Settings& settings) {
+std::vector<ShareSet> read_share_sets(Call& call, const Settings& settings,
+                                      functions::ColumnCheck& columns) {
   std::vector<ShareSet> sets;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
     SecretBuffer<std::int64_t> weights;
     std::vector<KeyShare> shares;
-    for (std::optional<ByteReader> in = file.fields(); in; in = file.next_fields()) {
+    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
       const auto row = pairing::read_weights(*in, settings);
       weights.insert(weights.end(), row.begin(), row.end());
       shares.push_back(settings.curve->g2().read(*in, 2));
@@ -115,7 +95,8 @@ std::vector<pairing::Result> decrypt(const Settings& settings, std::string_view 
 
 void decrypt_round(Call& call) {
   const Settings settings = call.params(settings_from_json);
-  const std::vector<ShareSet> sets = read_share_sets(call, settings);
+  functions::ColumnCheck columns(call.setup(), settings.shape());
+  const std::vector<ShareSet> sets = read_share_sets(call, settings, columns);
   SecretBuffer<std::int64_t> weights;
   std::vector<KeyShare> keys;
   for (const ShareSet& set : sets) {
@@ -127,13 +108,10 @@ void decrypt_round(Call& call) {
   }
   const Round round = gather_round(call, settings.clients);
   Points<G1> ciphertexts;
-  for (FileReader* file : round.ciphertexts) {
-    ByteReader in = file->fields();
+  read_round(round, columns, [&](ByteReader& in) {
     const Ciphertext part = settings.curve->g1().read(in, settings.task.length);
-    in.expect_end();
-    file->finish();
     ciphertexts.insert(ciphertexts.end(), part.begin(), part.end());
-  }
+  });
   pairing::write_results(
       call, settings, 0,
       decrypt(settings, call.setup().id, round.label, ciphertexts, weights, keys),
@@ -193,7 +171,7 @@ Workflow workflow() {
                 ciphertext_kind},
       .steps = {{"pending-key", "join", "public-file", nothing, {}, join_group},
                 {"client-key", "join", "public-file", nothing, {}, join_group},
-                encrypt_step("client-key", encrypt_vector, {label_option}),
+                labelled_encrypt_step(encrypt_vector),
                 keygen_step("client-key", "key-share", issue_shares),
                 decrypt_step("key-share", decrypt_round)},
       .bench = bench,

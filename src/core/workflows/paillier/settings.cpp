@@ -1,5 +1,6 @@
 #include "core/workflows/paillier/settings.hpp"
 
+#include "core/functions/stateful_key.hpp"
 #include "core/workflows/common/clients.hpp"
 #include "core/workflows/common/presets.hpp"
 #include "core/workflows/paillier/modulus.hpp"
@@ -18,6 +19,10 @@ Json task_facts(const Settings& settings) {
   return facts;
 }
 
+std::size_t client_count(const Json& params) {
+  return params.contains("clients") ? integer_field(params, "clients", 1, most_clients) : 1;
+}
+
 void refuse_unknown_settings(const Json& params) {
   std::vector<std::string> known = IntegerTask::fields();
   known.insert(known.end(), {"clients", "modulus_bits"});
@@ -29,16 +34,14 @@ void refuse_unknown_settings(const Json& params) {
 Settings settings_from_json(const Json& params) {
   refuse_unknown_settings(params);
   const IntegerTask task = IntegerTask::from_json(params);
-  const bool has_clients = params.contains("clients");
-  const auto clients =
-      static_cast<std::size_t>(has_clients ? integer_field(params, "clients", 1, most_clients) : 1);
+  const std::size_t clients = client_count(params);
   if (clients * task.length > most_weights) {
     throw bad_input("a key would have {} weights, and paillier allows {}", clients * task.length,
                     most_weights)
         .with_hint("rlwe is made for long vectors");
   }
   return {task,
-          has_clients,
+          params.contains("clients"),
           {modulus_bits_of(params), clients, task.length, task.x_units, task.y_units}};
 }
 
@@ -53,9 +56,15 @@ Json plan(const Options& options) {
   if (const auto clients = options.integer(clients_option.name, 1, most_clients)) {
     params["clients"] = *clients;
   }
-  const Settings settings = IntegerTask::any_given(options)
-                                ? as_usage([&] { return settings_from_json(params); })
-                                : at_place(name, [&] { return settings_from_json(params); });
+  const auto checked = [&] {
+    const auto finest = [&](const IntegerTask& task, functions::WeightBounds bounds) {
+      return functions::finest_for_paillier(client_count(params) * task.length, bounds);
+    };
+    params.update(IntegerTask::for_setup(params, finest).facts());
+    return settings_from_json(params);
+  };
+  const Settings settings =
+      IntegerTask::any_given(options) ? as_usage(checked) : at_place(name, checked);
   params = task_facts(settings);
   params["modulus_bits"] = settings.parameters.modulus_bits;
   return params;
@@ -68,22 +77,22 @@ Description describe(const Setup& setup) {
   describe_modulus(p.modulus_bits, description);
 
   const auto size = [&](const char* kind, const Json& details, std::uint64_t limbs) {
-    const Header header{kind, setup, settings.has_clients ? details : Json::object()};
-    return predict_file_size(header, {{sizeof(bigint::Limb) * limbs}});
+    return predict_file_size({kind, setup, details}, {{sizeof(bigint::Limb) * limbs}});
   };
   constexpr std::size_t seed_limbs = sizeof(Seed) / sizeof(bigint::Limb);
   const std::size_t n = p.modulus_limbs();
-  const Json client = client_details(0);
-  const Json round{{"label", "2026-Q4"}};
+  const Json client = settings.has_clients ? client_details(0) : Json::object();
+  const Json round = settings.has_clients ? Json{{"label", "2026-Q4"}} : Json::object();
   Json both = client;
   both.update(round);
   Json& sizes = description.sizes;
   if (settings.has_clients) {
-    sizes["client_key"] = size("client-key", client, n + p.comb_limbs() + seed_limbs);
+    sizes["client_key"] =
+        size("client-key", functions::with_blank_mark(client), n + p.comb_limbs() + seed_limbs);
   } else {
-    sizes["public_key"] = size("public-key", {}, n + p.comb_limbs());
+    sizes["public_key"] = size("public-key", Json::object(), n + p.comb_limbs());
   }
-  sizes["master_key"] = size("master-key", Json::object(), n + seed_limbs);
+  sizes["master_key"] = size("master-key", functions::with_blank_mark(), n + seed_limbs);
   sizes["function_key"] =
       size("function-key", round, n + p.weights() + p.clients * p.key_limbs() + n);
   sizes["ciphertext_of_one_vector"] = size("ciphertext", both, p.ciphertext_limbs());

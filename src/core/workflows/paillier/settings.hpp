@@ -9,6 +9,8 @@ struct Settings {
   IntegerTask task;
   bool has_clients;  // Or else there is one public key, and there are no labels.
   paillier_ipfe::Parameters parameters;
+
+  functions::Shape shape() const { return {parameters.length, parameters.clients}; }
 };
 
 Settings settings_from_json(const Json& params);

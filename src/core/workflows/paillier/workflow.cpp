@@ -4,12 +4,12 @@
 
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
+#include "core/functions/stateful_key.hpp"
 #include "core/random/system.hpp"
 #include "core/workflows/common/clients.hpp"
 #include "core/workflows/common/function_steps.hpp"
 #include "core/workflows/common/presets.hpp"
 #include "core/workflows/common/results.hpp"
-#include "core/workflows/common/row_batches.hpp"
 #include "core/workflows/common/setup_folder.hpp"
 #include "core/workflows/paillier/modulus.hpp"
 #include "core/workflows/paillier/settings.hpp"
@@ -28,7 +28,7 @@ void create(SetupFolder& folder) {
   const Settings settings = settings_from_json(folder.setup().params);
   const Dealer dealer(settings.parameters, random::fresh_seed());
   const MasterKey& master = dealer.master_key();
-  folder.write("master.key", "master-key", Json::object(), [&](FileWriter& out) {
+  folder.write("master.key", "master-key", functions::with_blank_mark(), [&](FileWriter& out) {
     out.chunk(ByteWriter().raw(bytes_of(master.n)).raw(master.seed).view());
   });
   Progress progress("making encryption keys", settings.parameters.clients);
@@ -38,7 +38,8 @@ void create(SetupFolder& folder) {
     const auto write = [&](FileWriter& out) { out.chunk(key.view()); };
     if (settings.has_clients) {
       key.raw(client_secret(master, client));
-      folder.write(client_file_name(client), "client-key", client_details(client), write);
+      folder.write(client_file_name(client), "client-key",
+                   functions::with_blank_mark(client_details(client)), write);
     } else {
       folder.write("public.key", "public-key", Json::object(), write);
     }
@@ -65,7 +66,7 @@ void encrypt_rows(Call& call) {
   FileWriter out = call.start_output();
   Progress progress("encrypting", 0);
   in_batches<std::int64_t>(
-      call, p.length, settings.task.x, rows_per_batch(p.length), [&](Values x) {
+      values_for(call, settings.task, out), p.length, rows_per_batch(p.length), [&](Values x) {
         const Limbs ciphertexts = encrypt(p, key, x, {}, random::fresh_seed());
         for (std::size_t row = 0; row < x.size() / p.length; ++row) {
           out.chunk(bytes_of(bigint::element(ciphertexts, row, p.ciphertext_limbs())));
@@ -104,16 +105,16 @@ void issue_keys(Call& call) {
 
   FileWriter out = call.start_output(round ? Json{{"label", *round}} : Json::object());
   constexpr std::size_t keys_per_pass = 64;
-  const std::uint64_t count =
-      in_batches<std::int64_t>(call, p.weights(), settings.task.y, keys_per_pass, [&](Values y) {
-        for (const FunctionKey& key : derive_keys(p, master, y, round)) {
-          ByteWriter chunk;
-          chunk.raw(bytes_of(master.n)).raw(bytes_of(key.y));
-          out.chunk(chunk.raw(bytes_of(key.d)).raw(bytes_of(key.z)).view());
-        }
-      });
-  out.finish();
-  count_issued_keys(call, count, p.weights(), round ? "this label's plaintexts" : "the master key");
+  const auto write_batch = [&](Values y) {
+    for (const FunctionKey& key : derive_keys(p, master, y, round)) {
+      ByteWriter chunk;
+      chunk.raw(bytes_of(master.n)).raw(bytes_of(key.y));
+      out.chunk(chunk.raw(bytes_of(key.d)).raw(bytes_of(key.z)).view());
+    }
+  };
+  issue_function_keys(call, settings.task, settings.shape(), out, [&](const RowSource& rows) {
+    in_batches<std::int64_t>(rows, p.weights(), keys_per_pass, write_batch);
+  });
 }
 
 // Every row of every key file, in order.
@@ -122,11 +123,11 @@ struct KeyRing {
   std::vector<FunctionKey> keys;
 };
 
-KeyRing read_function_keys(Call& call, const Parameters& p) {
+KeyRing read_function_keys(Call& call, const Parameters& p, functions::ColumnCheck& columns) {
   KeyRing ring;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
-    for (std::optional<ByteReader> in = file.fields(); in; in = file.next_fields()) {
+    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
       ring.n = read_modulus(*in, p.modulus_bits);
       FunctionKey& key = ring.keys.emplace_back();
       key.y.resize(p.weights());
@@ -144,7 +145,7 @@ KeyRing read_function_keys(Call& call, const Parameters& p) {
   return ring;
 }
 
-Limbs read_ciphertext(ByteReader in, const Parameters& p, const KeyRing& ring) {
+Limbs read_ciphertext(ByteReader& in, const Parameters& p, const KeyRing& ring) {
   Limbs ciphertext = read_residues(in, p.ciphertext_limbs(), ring.n);
   in.expect_end();
   return ciphertext;
@@ -169,7 +170,8 @@ void write_sums(Call& call, const Settings& settings, const KeyRing& ring,
   }
 }
 
-void decrypt_round(Call& call, const Settings& settings, const KeyRing& ring) {
+void decrypt_round(Call& call, const Settings& settings, const KeyRing& ring,
+                   functions::ColumnCheck& columns) {
   const Round round = gather_round(call, settings.parameters.clients);
   const std::string& first = round.ciphertexts.front()->name();
   for (const FileReader& key : call.keys) {
@@ -180,10 +182,9 @@ void decrypt_round(Call& call, const Settings& settings, const KeyRing& ring) {
     }
   }
   std::vector<Limbs> ciphertexts;
-  for (FileReader* file : round.ciphertexts) {
-    ciphertexts.push_back(read_ciphertext(file->fields(), settings.parameters, ring));
-    file->finish();
-  }
+  read_round(round, columns, [&](ByteReader& in) {
+    ciphertexts.push_back(read_ciphertext(in, settings.parameters, ring));
+  });
   std::uint64_t row = 0;
   write_sums(call, settings, ring, ciphertexts, row, first + " with the rest of its round");
 }
@@ -191,9 +192,10 @@ void decrypt_round(Call& call, const Settings& settings, const KeyRing& ring) {
 void decrypt_rows(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const Parameters& p = settings.parameters;
-  const KeyRing ring = read_function_keys(call, p);
+  functions::ColumnCheck columns(call.setup(), settings.shape());
+  const KeyRing ring = read_function_keys(call, p, columns);
   if (settings.has_clients) {
-    decrypt_round(call, settings, ring);
+    decrypt_round(call, settings, ring, columns);
     return;
   }
   const std::size_t most_rows =
@@ -202,9 +204,10 @@ void decrypt_rows(Call& call) {
   std::uint64_t row = 0;
   while (auto input = call.inputs.take()) {
     FileReader& file = input->file("ciphertext", call.setup());
-    for (std::optional<ByteReader> in = file.fields(); in;) {
+    functions::RowChunks chunks = columns.ciphertexts_in(file);
+    for (auto in = chunks.next(); in;) {
       std::vector<Limbs> batch;
-      for (; in && batch.size() < most_rows; in = file.next_fields()) {
+      for (; in && batch.size() < most_rows; in = chunks.next()) {
         batch.push_back(read_ciphertext(*in, p, ring));
       }
       write_sums(call, settings, ring, batch, row, file.name());
@@ -238,8 +241,7 @@ Workflow workflow() {
                 {"function-key", FileKind::issued_key, true,
                  "whoever may learn its weights and their inner products"},
                 ciphertext_kind},
-      .steps = {encrypt_step("public-key", encrypt_rows),
-                encrypt_step("client-key", encrypt_as_client, {label_option}),
+      .steps = {encrypt_step("public-key", encrypt_rows), labelled_encrypt_step(encrypt_as_client),
                 keygen_step("master-key", "function-key", issue_keys, {label_option}),
                 decrypt_step("function-key", decrypt_rows)},
       .bench = bench,

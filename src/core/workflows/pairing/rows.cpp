@@ -3,7 +3,6 @@
 #include "core/base/parallel.hpp"
 #include "core/base/progress.hpp"
 #include "core/workflows/common/results.hpp"
-#include "core/workflows/common/row_batches.hpp"
 
 namespace fetool::pairing {
 namespace {
@@ -12,12 +11,9 @@ std::size_t rows_per_batch() {
   return 8 * thread_count();
 }
 
-}  // namespace
-
-std::uint64_t write_rows(Call& call, FileWriter& out, std::size_t length,
-                         const input::IntegerRange& range,
-                         const std::function<void(Row, ByteWriter&)>& make_chunk) {
-  Progress progress(call.step.verb == "encrypt" ? "encrypting" : "making keys", 0);
+void write_chunks(const RowSource& rows, std::size_t length, const char* activity, FileWriter& out,
+                  const MakeChunk& make_chunk) {
+  Progress progress(activity, 0);
   const auto write_batch = [&](Row batch) {
     std::vector<ByteWriter> chunks(batch.size() / length);
     parallel_for(chunks.size(), [&](std::size_t i, std::size_t /*worker*/) {
@@ -28,15 +24,30 @@ std::uint64_t write_rows(Call& call, FileWriter& out, std::size_t length,
       out.chunk(chunk.view());
     }
   };
-  const auto rows = in_batches<std::int64_t>(call, length, range, rows_per_batch(), write_batch);
+  in_batches<std::int64_t>(rows, length, rows_per_batch(), write_batch);
+}
+
+}  // namespace
+
+void write_ciphertexts(Call& call, const Settings& settings, FileWriter& out,
+                       const MakeChunk& encrypt) {
+  write_chunks(values_for(call, settings.task, out), settings.task.length, "encrypting", out,
+               encrypt);
   out.finish();
-  return rows;
+}
+
+void write_keys(Call& call, const Settings& settings, FileWriter& out, const MakeChunk& derive,
+                bool judged) {
+  const auto write = [&](const RowSource& rows) {
+    write_chunks(rows, settings.weights, "making keys", out, derive);
+  };
+  issue_function_keys(call, settings.task, settings.shape(), out, write, judged);
 }
 
 void write_results(Call& call, const Settings& settings, std::uint64_t row,
                    std::span<const Result> found, std::string_view place) {
   const auto text = [&](std::int64_t units) {
-    return settings.task.format(std::to_string(units), settings.degree + 1);
+    return settings.task.format(std::to_string(units), settings.degree);
   };
   std::vector<std::string> numbers;
   for (const Result& result : found) {
@@ -51,16 +62,17 @@ void write_results(Call& call, const Settings& settings, std::uint64_t row,
   write_numbers(call, row, numbers);
 }
 
-void decrypt_chunks(Call& call, const Settings& settings,
+void decrypt_chunks(Call& call, const Settings& settings, functions::ColumnCheck& columns,
                     const std::function<std::vector<Result>(ByteReader&)>& decrypt) {
   Progress progress("decrypting", 0);
   std::uint64_t row = 0;
   while (auto input = call.inputs.take()) {
     FileReader& file = input->file("ciphertext", call.setup());
     const std::uint64_t first_row = row;
-    for (std::optional<ByteReader> in = file.fields(); in;) {
+    functions::RowChunks chunks = columns.ciphertexts_in(file);
+    for (auto in = chunks.next(); in;) {
       std::vector<Bytes> batch;
-      for (; in && batch.size() < rows_per_batch(); in = file.next_fields()) {
+      for (; in && batch.size() < rows_per_batch(); in = chunks.next()) {
         const ByteView chunk = in->rest();
         batch.emplace_back(chunk.begin(), chunk.end());
       }
@@ -87,10 +99,10 @@ std::vector<Result> for_each_key(std::size_t count,
   return found;
 }
 
-Logarithm standard_logarithm(const Settings& settings, std::size_t searches) {
+StagedLogarithm standard_logarithm(const Settings& settings, std::size_t searches) {
   const Curve& curve = *settings.curve;
   return {curve, curve.pair(curve.g1().generator(), curve.g2().generator()),
-          settings.largest_result, searches};
+          settings.largest_result, settings.task.weight_stride(), searches};
 }
 
 SecretBuffer<std::int64_t> read_weights(ByteReader& in, const Settings& settings) {

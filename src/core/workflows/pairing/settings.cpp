@@ -11,9 +11,6 @@
 namespace fetool::pairing {
 namespace {
 
-// From about here on, the logarithm can take a second.
-constexpr std::int64_t slow_result = std::int64_t{1} << 36;
-
 const Curve* curve_of(const Json& params) {
   const std::string name = text_field(params, "curve");
   if (const Curve* curve = find_curve(name)) {
@@ -22,22 +19,40 @@ const Curve* curve_of(const Json& params) {
   throw bad_input("no curve is called {}", in_quotes(name)).with_hint(suggest(name, curve_names()));
 }
 
-std::int64_t largest_result(const IntegerTask& task, std::size_t weights, int degree) {
-  // A double is exact far beyond the limit, and cannot overflow here.
-  auto largest = static_cast<double>(weights) * static_cast<double>(task.y_units);
-  for (int i = 0; i < degree; ++i) {
-    largest *= static_cast<double>(task.x_units);
-  }
+functions::Shape shape_of(const Traits& traits, const Json& params, const IntegerTask& task) {
+  const std::int64_t clients =
+      traits.has_clients ? integer_field(params, "clients", 1, most_clients) : 1;
+  return {task.length, static_cast<std::size_t>(clients), traits.degree == 2};
+}
+
+// The largest result if no weight passes one unit. A double is exact far beyond the limit on
+// results, and cannot overflow here.
+double result_per_unit(const IntegerTask& task, const functions::Shape& shape) {
+  const auto x = static_cast<double>(task.x_units);
+  return static_cast<double>(shape.weights()) * (shape.quadratic ? x * x : x);
+}
+
+std::int64_t largest_result(const IntegerTask& task, const functions::Shape& shape) {
+  const double largest = result_per_unit(task, shape) * static_cast<double>(task.y_units);
   if (largest > static_cast<double>(Logarithm::largest_bound)) {
     throw bad_input(
         "these bounds allow results up to {:.3g}{}, too large to decrypt: the discrete logarithm "
         "would be too slow above 2^{} ({:.3g})",
-        largest, task.x.precision.rounds() ? " steps" : "",
+        largest, task.y.precision.rounds() ? " steps" : "",
         std::countr_zero(std::uint64_t{Logarithm::largest_bound}),
         static_cast<double>(Logarithm::largest_bound))
-        .with_hint("lower the length or a bound, or use a coarser --precision");
+        .with_hint("lower the length or a bound, or use a coarser --precision or --precision-y");
   }
   return static_cast<std::int64_t>(largest);
+}
+
+void refuse_unknown_settings(const Traits& traits, const Json& params) {
+  std::vector<std::string> known = IntegerTask::fields();
+  known.emplace_back("curve");
+  if (traits.has_clients) {
+    known.emplace_back("clients");
+  }
+  refuse_unknown_fields(params, known);
 }
 
 // In a fixed order, whatever the file's was.
@@ -58,26 +73,25 @@ OptionSpecs setup_options(const Traits& traits) {
 }
 
 Settings settings_from_json(const Traits& traits, const Json& params) {
-  std::vector<std::string> known = IntegerTask::fields();
-  known.emplace_back("curve");
-  std::size_t clients = 1;
-  if (traits.has_clients) {
-    known.emplace_back("clients");
-    clients = integer_field(params, "clients", 1, most_clients);
-  }
-  refuse_unknown_fields(params, known);
+  refuse_unknown_settings(traits, params);
   const IntegerTask task = IntegerTask::from_json(params);
-  if (clients * task.length > traits.most_length) {
+  const functions::Shape shape = shape_of(traits, params, task);
+  if (shape.entries() > traits.most_length) {
     throw bad_input("{} takes at most {} entries{}, not {}", traits.name, traits.most_length,
-                    traits.has_clients ? " from all clients together" : "", clients * task.length);
+                    traits.has_clients ? " from all clients together" : "", shape.entries());
   }
-  const std::size_t weights = task.length * (traits.degree == 2 ? task.length : clients);
-  return {task,    curve_of(params), traits.degree,
-          clients, weights,          largest_result(task, weights, traits.degree)};
+  return {task,          curve_of(params), traits.degree,
+          shape.clients, shape.weights(),  largest_result(task, shape)};
 }
 
 Json plan(const Traits& traits, const Options& options) {
-  const auto checked = [&](const Json& params) {
+  const auto checked = [&](Json params) {
+    const auto finest = [&](const IntegerTask& task, functions::WeightBounds bounds) {
+      return functions::finest_for_pairing(result_per_unit(task, shape_of(traits, params, task)),
+                                           bounds);
+    };
+    refuse_unknown_settings(traits, params);
+    params.update(IntegerTask::for_setup(params, finest).facts());
     return settings_to_json(traits, settings_from_json(traits, params));
   };
   const std::string name = options.text("params").value_or(curve_names().front());
@@ -104,14 +118,14 @@ Description describe_settings(const Settings& settings) {
        {"security_bits", curve.security_bits()},
        {"quantum_security_bits", 0},
        {"largest_result",
-        settings.task.format(std::to_string(settings.largest_result), settings.degree + 1)}});
+        settings.task.format(std::to_string(settings.largest_result), settings.degree)}});
   if (curve.security_bits() < 128) {
     description.warnings.push_back(fmt::format(
         "the curve {} gives only about {} bits of security; use it to reproduce the report, not to "
         "protect data",
         curve.name(), curve.security_bits()));
   }
-  if (settings.largest_result > slow_result) {
+  if (settings.largest_result > Logarithm::slow_bound) {
     description.warnings.emplace_back(
         "with bounds this wide, the discrete logarithm can take seconds for each result");
   }

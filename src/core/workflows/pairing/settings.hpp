@@ -21,6 +21,8 @@ struct Settings {
   std::size_t clients;  // 1 where the scheme has none.
   std::size_t weights;  // In one row of y.
   std::int64_t largest_result;
+
+  functions::Shape shape() const { return {task.length, clients, degree == 2}; }
 };
 
 OptionSpecs setup_options(const Traits& traits);

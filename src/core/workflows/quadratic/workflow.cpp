@@ -1,6 +1,7 @@
 #include "core/workflows/quadratic/workflow.hpp"
 
 #include "core/base/text.hpp"
+#include "core/functions/stateful_key.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/quadratic/quadratic.hpp"
 #include "core/workflows/common/function_steps.hpp"
@@ -39,7 +40,8 @@ Description describe(const Setup& setup) {
   Description description = pairing::describe_settings(settings);
   description.sizes = {
       {"public_key", predict_file_size({"public-key", setup}, {{size.public_key}})},
-      {"master_key", predict_file_size({"master-key", setup}, {{sizeof(Seed)}})},
+      {"master_key",
+       predict_file_size({"master-key", setup, functions::with_blank_mark()}, {{sizeof(Seed)}})},
       {"function_key",
        predict_file_size({"function-key", setup}, {{size.public_key}, {size.function_key}})}};
   description.sizes.update(pairing::ciphertext_sizes(setup, size.ciphertext));
@@ -68,7 +70,7 @@ void create(SetupFolder& folder) {
   const PublicKey key = MasterKey(*settings.curve, settings.task.length, seed).public_key();
   folder.write("public.key", "public-key", Json::object(),
                [&](FileWriter& out) { write_public_key(out, settings, key); });
-  folder.write("master.key", "master-key", Json::object(),
+  folder.write("master.key", "master-key", functions::with_blank_mark(),
                [&](FileWriter& out) { out.chunk(seed); });
 }
 
@@ -78,12 +80,11 @@ void encrypt_rows(Call& call) {
   const PublicKey key = read_public_key(call.key(), settings);
   call.key().finish();
   FileWriter out = call.start_output();
-  pairing::write_rows(call, out, settings.task.length, settings.task.x,
-                      [&](Row x, ByteWriter& chunk) {
-                        const Ciphertext ciphertext = encrypt(curve, key, x, settings.task.x_units);
-                        curve.g1().write(chunk, ciphertext.left);
-                        curve.g2().write(chunk, ciphertext.right);
-                      });
+  pairing::write_ciphertexts(call, settings, out, [&](Row x, ByteWriter& chunk) {
+    const Ciphertext ciphertext = encrypt(curve, key, x, settings.task.x_units);
+    curve.g1().write(chunk, ciphertext.left);
+    curve.g2().write(chunk, ciphertext.right);
+  });
 }
 
 // Decryption needs the public key, so a file of function keys starts with it.
@@ -97,8 +98,7 @@ void issue_keys(Call& call) {
     settings.curve->g1().write(chunk.raw(bytes_of(matrix)), master.derive_key(matrix).secret);
   };
   try {
-    const auto count = pairing::write_rows(call, out, settings.weights, settings.task.y, write_key);
-    count_issued_keys(call, count, settings.task.length, "every plaintext, up to its sign");
+    pairing::write_keys(call, settings, out, write_key);
   } catch (const Error& error) {
     // A matrix laid out as a square is the likeliest mistake.
     const std::string square =
@@ -110,12 +110,13 @@ void issue_keys(Call& call) {
   }
 }
 
-std::vector<Decryptor> read_function_keys(Call& call, const Settings& settings) {
+std::vector<Decryptor> read_function_keys(Call& call, const Settings& settings,
+                                          functions::ColumnCheck& columns) {
   std::vector<Decryptor> keys;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
     const PublicKey public_key = read_public_key(file, settings);
-    for (std::optional<ByteReader> in = file.fields(); in; in = file.next_fields()) {
+    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
       const FunctionKey key{pairing::read_weights(*in, settings),
                             settings.curve->g1().read(*in, 2)};
       in->expect_end();
@@ -129,9 +130,10 @@ void decrypt_rows(Call& call) {
   // The rows are not counted in advance. A table for this many costs one row little more.
   constexpr std::size_t likely_rows = 4;
   const Settings settings = call.params(settings_from_json);
-  const std::vector<Decryptor> keys = read_function_keys(call, settings);
+  functions::ColumnCheck columns(call.setup(), settings.shape());
+  const std::vector<Decryptor> keys = read_function_keys(call, settings, columns);
   const auto logarithm = pairing::standard_logarithm(settings, likely_rows * keys.size());
-  pairing::decrypt_chunks(call, settings, [&](ByteReader& in) {
+  pairing::decrypt_chunks(call, settings, columns, [&](ByteReader& in) {
     const Ciphertext ciphertext{settings.curve->g1().read(in, 2 * settings.task.length),
                                 settings.curve->g2().read(in, 2 * settings.task.length + 2)};
     return pairing::for_each_key(

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "core/functions/stateful_key.hpp"
 #include "core/math/ring/primes.hpp"
 #include "core/schemes/rlwe/serial.hpp"
 #include "core/workflows/common/presets.hpp"
@@ -17,6 +18,12 @@ double to_tenths(double value) {
   return std::round(10 * value) / 10;
 }
 
+void refuse_unknown_settings(const Json& params) {
+  std::vector<std::string> known = IntegerTask::fields();
+  known.insert(known.end(), lattice_fields().begin(), lattice_fields().end());
+  refuse_unknown_fields(params, known);
+}
+
 // In a fixed order, whatever the file's was.
 Json settings_to_json(const Settings& settings) {
   Json params = settings.task.facts();
@@ -24,7 +31,12 @@ Json settings_to_json(const Settings& settings) {
   return params;
 }
 
-Json checked_for_setup(const Json& params) {
+Json checked_for_setup(Json params) {
+  const auto finest = [&](const IntegerTask& task, functions::WeightBounds bounds) {
+    return functions::finest_for_ring(parameters_from_json(in_units(task), params), bounds);
+  };
+  refuse_unknown_settings(params);
+  params.update(IntegerTask::for_setup(params, finest).facts());
   const Settings settings = settings_from_json(params);
   require_secure_ring(settings.parameters);
   return settings_to_json(settings);
@@ -33,9 +45,7 @@ Json checked_for_setup(const Json& params) {
 }  // namespace
 
 Settings settings_from_json(const Json& params) {
-  std::vector<std::string> known = IntegerTask::fields();
-  known.insert(known.end(), lattice_fields().begin(), lattice_fields().end());
-  refuse_unknown_fields(params, known);
+  refuse_unknown_settings(params);
   const IntegerTask task = IntegerTask::from_json(params);
   return {task, parameters_from_json(in_units(task), params)};
 }
@@ -61,7 +71,9 @@ Json plan(const Options& options) {
     Json params = Json::object();
     IntegerTask::apply(options, params);
     return as_usage([&] {
-      const IntegerTask task = IntegerTask::from_json(params);
+      const auto task = IntegerTask::for_setup(params, [](const IntegerTask& coarse, auto bounds) {
+        return functions::finest_for_rlwe(in_units(coarse), bounds);
+      });
       return settings_to_json({task, derive_parameters(in_units(task))});
     });
   }
@@ -86,7 +98,7 @@ void describe_lattice(const Parameters& parameters, Description& description) {
                             {"security_bits", static_cast<int>(security.classical)},
                             {"quantum_security_bits", static_cast<int>(security.quantum)},
                             {"log2_failure_bound", failure_bits},
-                            {"spare_bits", to_tenths(-std::log2(2 * error_bound(parameters)))}});
+                            {"spare_bits", to_tenths(spare_bits(parameters))}});
   if (security.classical < least_security_bits) {
     description.warnings.push_back(fmt::format(
         "these parameters give only {} bits of security; use them to reproduce the paper, not to "
@@ -103,7 +115,7 @@ Description describe(const Setup& setup) {
   const Header ciphertext{"ciphertext", setup};
   description.sizes = {
       {"public_key", public_key_file_size({"public-key", setup}, p)},
-      {"master_key", master_key_file_size({"master-key", setup}, p)},
+      {"master_key", master_key_file_size({"master-key", setup, functions::with_blank_mark()}, p)},
       {"function_key", predict_file_size({"function-key", setup}, {{key_size}})},
       {"ciphertext_of_one_vector", predict_file_size(ciphertext, {{ciphertext_size(p, 1)}})},
       {"ciphertext_of_1000_vectors", predict_file_size(ciphertext, {{ciphertext_size(p, 1000)}})}};

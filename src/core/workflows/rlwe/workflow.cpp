@@ -1,12 +1,13 @@
 #include "core/workflows/rlwe/workflow.hpp"
 
 #include "core/base/progress.hpp"
+#include "core/functions/stateful_key.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/rlwe/serial.hpp"
+#include "core/workflows/common/function_rows.hpp"
 #include "core/workflows/common/function_steps.hpp"
 #include "core/workflows/common/presets.hpp"
 #include "core/workflows/common/results.hpp"
-#include "core/workflows/common/row_batches.hpp"
 #include "core/workflows/common/setup_folder.hpp"
 #include "core/workflows/rlwe/settings.hpp"
 
@@ -21,7 +22,7 @@ void create(SetupFolder& folder) {
   const KeyPair keys = generate_keys(scheme, random::fresh_seed());
   folder.write("public.key", "public-key", Json::object(),
                [&](FileWriter& out) { write_public_key(out, scheme, keys.public_key); });
-  folder.write("master.key", "master-key", Json::object(),
+  folder.write("master.key", "master-key", functions::with_blank_mark(),
                [&](FileWriter& out) { write_master_key(out, scheme, keys.master_key); });
 }
 
@@ -31,12 +32,13 @@ void encrypt_rows(Call& call) {
   const HeldChunks chunks = call.key().hold_chunks();
   const PublicKey key = read_public_key(chunks, 0, scheme);
   FileWriter out = call.start_output();
-  in_batches<std::int32_t>(
-      call, settings.task.length, settings.task.x, scheme.ring.degree(), [&](auto& batch) {
-        ByteWriter chunk;
-        write_ciphertext(chunk, scheme, encrypt(scheme, key, batch, random::fresh_seed()));
-        out.chunk(chunk.view());
-      });
+  in_batches<std::int32_t>(values_for(call, settings.task, out), settings.task.length,
+                           scheme.ring.degree(), [&](auto& batch) {
+                             ByteWriter chunk;
+                             write_ciphertext(chunk, scheme,
+                                              encrypt(scheme, key, batch, random::fresh_seed()));
+                             out.chunk(chunk.view());
+                           });
   out.finish();
 }
 
@@ -47,25 +49,26 @@ void issue_keys(Call& call) {
   const MasterKey master = read_master_key(chunks, scheme);
   FileWriter out = call.start_output();
   Progress progress("making function keys", 0);
-  const std::uint64_t count = in_batches<std::int32_t>(
-      call, settings.task.length, settings.task.y, keys_per_pass, [&](auto& batch) {
-        for (const FunctionKey& key : derive_function_keys(scheme, master, batch)) {
-          ByteWriter chunk;
-          write_function_secret(chunk.raw(bytes_of(key.weights)), scheme.parameters, key.secret);
-          out.chunk(chunk.view());
-          progress.advance();
-        }
-      });
-  out.finish();
-  count_issued_keys(call, count, settings.task.length);
+  const auto write_batch = [&](auto& batch) {
+    for (const FunctionKey& key : derive_function_keys(scheme, master, batch)) {
+      ByteWriter chunk;
+      write_function_secret(chunk.raw(bytes_of(key.weights)), scheme.parameters, key.secret);
+      out.chunk(chunk.view());
+      progress.advance();
+    }
+  };
+  issue_function_keys(call, settings.task, {settings.task.length}, out, [&](const RowSource& rows) {
+    in_batches<std::int32_t>(rows, settings.task.length, keys_per_pass, write_batch);
+  });
 }
 
 // Every weight vector of every key file, in order.
-std::vector<FunctionKey> read_function_keys(Call& call, const Parameters& parameters) {
+std::vector<FunctionKey> read_function_keys(Call& call, const Parameters& parameters,
+                                            functions::ColumnCheck& columns) {
   std::vector<FunctionKey> keys;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
-    for (std::optional<ByteReader> in = file.fields(); in; in = file.next_fields()) {
+    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
       FunctionKey& key = keys.emplace_back();
       key.weights.resize(parameters.length);
       in->fill(key.weights);
@@ -80,13 +83,14 @@ std::vector<FunctionKey> read_function_keys(Call& call, const Parameters& parame
 void decrypt_rows(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const Scheme scheme(settings.parameters);
-  const std::vector<FunctionKey> keys = read_function_keys(call, settings.parameters);
+  functions::ColumnCheck columns(call.setup(), {settings.task.length});
+  const std::vector<FunctionKey> keys = read_function_keys(call, settings.parameters, columns);
   std::vector<std::string> numbers(keys.size());
   std::uint64_t row = 0;
   Progress progress("decrypting", 0);
   while (auto input = call.inputs.take()) {
     FileReader& file = input->file("ciphertext", call.setup());
-    for (std::optional<ByteReader> in = file.fields(); in; in = file.next_fields()) {
+    for (auto chunks = columns.ciphertexts_in(file); auto in = chunks.next();) {
       const Ciphertext ciphertext = read_ciphertext(*in, scheme);
       in->expect_end();
       const auto products =

@@ -2,6 +2,7 @@
 
 #include <gtest/gtest.h>
 
+#include "core/math/pairing/staged_logarithm.hpp"
 #include "support/curves.hpp"
 
 namespace fetool::pairing {
@@ -31,6 +32,19 @@ TEST(Logarithm, ReachesTheEndsOfAWideRange) {
     EXPECT_EQ(logarithm.find(curve.power(base, z)), z);
   }
   EXPECT_EQ(logarithm.find(curve.power(base, bound + 1)), std::nullopt);
+}
+
+TEST(Logarithm, FindsTheSameInStagesWhateverTheStride) {
+  const Curve& curve = *find_curve("bls12-381");
+  const Gt base = test::pairing_of_generators(curve);
+  constexpr std::int64_t bound = 205;
+  for (const std::int64_t stride : {1, 10, 1000}) {
+    const StagedLogarithm logarithm(curve, base, bound, stride);
+    for (std::int64_t z = -bound - 12; z <= bound + 12; ++z) {
+      EXPECT_EQ(logarithm.find(curve.power(base, z)),
+                std::abs(z) <= bound ? std::optional(z) : std::nullopt);
+    }
+  }
 }
 
 TEST(Logarithm, GivesNoAnswerToTheBaseOne) {

@@ -1,0 +1,79 @@
+#include "core/functions/column_lists.hpp"
+
+#include <algorithm>
+
+#include "core/input/vector_files.hpp"
+
+namespace fetool::functions {
+namespace {
+
+// No row starts with these 32 bytes, unless it was made to.
+Digest start_of_list(const Setup& setup) {
+  return digest_of({label("fetool-columns-v1"), bytes_of(setup.id)});
+}
+
+}  // namespace
+
+ColumnDigests digests_of(const Setup& setup, const ColumnNames& names) {
+  ColumnDigests digests;
+  for (const std::string& name : names) {
+    const Digest digest = digest_of(
+        {label("fetool-column-v1"), bytes_of(setup.id), bytes_of(input::comparable_name(name))});
+    digests.push_back(ByteReader(digest, "").number<std::uint64_t>());
+  }
+  return digests;
+}
+
+SecretBytes key_column_list(const Setup& setup, const ColumnNames& names) {
+  ByteWriter list;
+  list.raw(start_of_list(setup));
+  for (const std::string& name : names) {
+    list.text(name);
+  }
+  return list.take();
+}
+
+SecretBytes ciphertext_column_list(const Setup& setup, const ColumnNames& names) {
+  return ByteWriter().raw(start_of_list(setup)).raw(bytes_of(digests_of(setup, names))).take();
+}
+
+ColumnNames read_key_columns(ByteReader& in, std::size_t count) {
+  ColumnNames names;
+  while (names.size() < count) {
+    names.push_back(in.text());
+  }
+  in.expect_end();
+  return names;
+}
+
+ColumnDigests read_ciphertext_columns(ByteReader& in, std::size_t count) {
+  ColumnDigests digests(count);
+  in.fill(digests);
+  in.expect_end();
+  return digests;
+}
+
+RowChunks::RowChunks(FileReader& file, std::function<void(ByteReader&)> take_list)
+    : file_(&file),
+      list_start_(start_of_list(file.header().setup)),
+      take_list_(std::move(take_list)) {}
+
+std::optional<ByteReader> RowChunks::next() {
+  while (auto in = has_row_ ? file_->next_fields() : file_->fields()) {
+    if (!text_of(ByteReader(*in).rest()).starts_with(text_of(list_start_))) {
+      has_row_ = true;
+      return in;
+    }
+    in->raw(list_start_.size());
+    take_list_(*in);
+  }
+  return std::nullopt;
+}
+
+void RowChunks::finish() {
+  if (next()) {
+    file_->damaged("it has a chunk too many");
+  }
+}
+
+}  // namespace fetool::functions

@@ -1,0 +1,89 @@
+#include "core/functions/weight_step.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "core/base/error.hpp"
+#include "core/math/pairing/logarithm.hpp"
+
+namespace fetool::functions {
+namespace {
+
+// With fewer steps than this to the bound, ordinary rows are refused for their rounding. So up to
+// here a scheme pays whatever a digit costs, and beyond it takes only those that come cheap.
+constexpr std::int64_t needed_units = 10'000;
+
+template <class Affords>
+std::size_t last_affordable(WeightBounds bounds, Affords affords) {
+  std::size_t chosen = 0;
+  while (chosen + 1 < bounds.size() && affords(chosen + 1)) {
+    ++chosen;
+  }
+  return chosen;
+}
+
+template <class Make>
+std::optional<rlwe::Parameters> if_possible(Make make) {
+  try {
+    return make();
+  } catch (const Error&) {
+    return std::nullopt;
+  }
+}
+
+}  // namespace
+
+// A digit adds 6.6 bits to the modulus. Keys, ciphertexts and time go with the degree times the
+// number of primes.
+std::size_t finest_for_rlwe(rlwe::Task task, WeightBounds bounds) {
+  const auto derive = [&](std::size_t index) {
+    task.bound_y = bounds[index];
+    return if_possible([&] { return rlwe::derive_parameters(task); });
+  };
+  const auto coarsest = derive(0);
+  if (!coarsest) {
+    return 0;
+  }
+  std::size_t degree = coarsest->degree;
+  std::size_t primes = coarsest->primes.size() + 1;
+  return last_affordable(bounds, [&](std::size_t index) {
+    const auto finer = derive(index);
+    if (finer && bounds[index - 1] < needed_units) {
+      degree = finer->degree;
+      primes = std::max(primes, finer->primes.size());
+    }
+    return finer && finer->degree == degree && finer->primes.size() <= primes;
+  });
+}
+
+std::size_t finest_for_ring(rlwe::Parameters parameters, WeightBounds bounds) {
+  return last_affordable(bounds, [&](std::size_t index) {
+    parameters.bound_y = bounds[index];
+    return if_possible([&] {
+             rlwe::check_parameters(parameters);
+             return parameters;
+           }) &&
+           rlwe::spare_bits(parameters) >= rlwe::least_spare_bits;
+  });
+}
+
+// Decryption raises each entry to its weight, and then pays for one exponent of over 5,000 bits
+// whatever the weights are. Beside that, the bits of a short row cost little.
+std::size_t finest_for_paillier(std::size_t weights, WeightBounds bounds) {
+  const std::int64_t most = weights <= 256 ? most_weight_units : std::int64_t{1} << 24;
+  return last_affordable(bounds, [&](std::size_t index) { return bounds[index] <= most; });
+}
+
+// A digit triples the logarithm's work, though only for weights that use it.
+std::size_t finest_for_pairing(double result_per_unit, WeightBounds bounds) {
+  constexpr std::int64_t ample_units = 1'000'000;
+  return last_affordable(bounds, [&](std::size_t index) {
+    const double largest = result_per_unit * static_cast<double>(bounds[index]);
+    if (index == 1 || bounds[index - 1] < needed_units) {
+      return largest <= pairing::Logarithm::largest_bound;
+    }
+    return largest <= pairing::Logarithm::slow_bound && bounds[index] <= ample_units;
+  });
+}
+
+}  // namespace fetool::functions
