@@ -9,8 +9,8 @@
 namespace fetool::functions {
 namespace {
 
-// With fewer steps than this to the bound, ordinary rows are refused for their rounding. So up to
-// here a scheme pays whatever a digit costs, and beyond it takes only those that come cheap.
+// With much fewer steps than this to the bound, ordinary rows are refused for their rounding. So up
+// to here a digit may be dear, and beyond it a scheme takes those that come cheap.
 constexpr std::int64_t needed_units = 10'000;
 
 template <class Affords>
@@ -74,15 +74,19 @@ std::size_t finest_for_paillier(std::size_t weights, WeightBounds bounds) {
   return last_affordable(bounds, [&](std::size_t index) { return bounds[index] <= most; });
 }
 
-// A digit triples the logarithm's work, though only for weights that use it.
-std::size_t finest_for_pairing(double result_per_unit, WeightBounds bounds) {
-  constexpr std::int64_t ample_units = 1'000'000;
+// A digit triples the logarithm's work, though only for weights that use it. It is worth much while
+// weights have fewer steps than values, and so cause most of a result's error.
+std::size_t finest_for_pairing(double result_per_unit, std::int64_t bound_x, WeightBounds bounds) {
+  constexpr std::int64_t quick_bound = std::int64_t{1} << 26;
   return last_affordable(bounds, [&](std::size_t index) {
-    const double largest = result_per_unit * static_cast<double>(bounds[index]);
-    if (index == 1 || bounds[index - 1] < needed_units) {
-      return largest <= pairing::Logarithm::largest_bound;
+    const std::int64_t so_far = bounds[index - 1];
+    std::int64_t most = quick_bound;
+    if (index == 1 || so_far < needed_units / 10) {
+      most = pairing::Logarithm::largest_bound;
+    } else if (so_far < std::max(needed_units, bound_x)) {
+      most = pairing::Logarithm::slow_bound;
     }
-    return largest <= pairing::Logarithm::slow_bound && bounds[index] <= ample_units;
+    return result_per_unit * static_cast<double>(bounds[index]) <= static_cast<double>(most);
   });
 }
 

@@ -21,6 +21,6 @@ std::size_t finest_for_ring(rlwe::Parameters parameters, WeightBounds bounds);
 std::size_t finest_for_paillier(std::size_t weights, WeightBounds bounds);
 
 // A result is at most `result_per_unit` times the bound on weights.
-std::size_t finest_for_pairing(double result_per_unit, WeightBounds bounds);
+std::size_t finest_for_pairing(double result_per_unit, std::int64_t bound_x, WeightBounds bounds);
 
 }  // namespace fetool::functions

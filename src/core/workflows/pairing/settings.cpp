@@ -88,7 +88,7 @@ Json plan(const Traits& traits, const Options& options) {
   const auto checked = [&](Json params) {
     const auto finest = [&](const IntegerTask& task, functions::WeightBounds bounds) {
       return functions::finest_for_pairing(result_per_unit(task, shape_of(traits, params, task)),
-                                           bounds);
+                                           task.x_units, bounds);
     };
     refuse_unknown_settings(traits, params);
     params.update(IntegerTask::for_setup(params, finest).facts());
