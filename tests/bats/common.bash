@@ -28,8 +28,18 @@ refused() {
     fail "$*: wanted status $expected and '$cause'; got status $status, '$output' and '$stderr'"
 }
 
+# Passes on a list that tests loop over. A loop over nothing would pass, and no status gets out of
+# `for x in $(...)`, so an empty list becomes one word on which the loop's body fails.
+never_empty() {
+  grep . || echo "the-list-of-${FUNCNAME[1]}-is-empty"
+}
+
+schemes() {
+  fetool params --json | jq -r .scheme | uniq | never_empty
+}
+
 verbs() {
-  fetool --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\( [a-z]\+\)\?\)  .*/\1/p'
+  fetool --help | sed -n '/^Commands:/,/^$/s/^  \([a-z]*\( [a-z]\+\)\?\)  .*/\1/p' | never_empty
 }
 
 supported_isas() {
@@ -38,7 +48,7 @@ supported_isas() {
     if fetool --isa "$isa" --version >/dev/null 2>&1; then
       echo "$isa"
     fi
-  done
+  done | never_empty
 }
 
 # Inverts the lowest bit of byte $2 of file $1.

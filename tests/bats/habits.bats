@@ -24,8 +24,7 @@ keys() {
 @test "each scheme's example in the help of setup works" {
   # Other suites find the schemes through `params`, so it must miss none.
   schemes=$(fetool complete -- setup "" | cut -f 1)
-  assert_equal "$(fetool params --json | jq -r .scheme | uniq)" "$schemes"
-  assert [ -n "$schemes" ]
+  assert_equal "$(schemes)" "$schemes"
   for scheme in $schemes; do
     read -r -a options < <(fetool setup --help | grep -A 1 "^  $scheme " | sed -n 's/.*for example: //p')
     assert_equal "$(fetool setup "$scheme" "${options[@]}" --dry-run --json | jq '.security_bits >= 128')" true
@@ -85,8 +84,8 @@ keys() {
   refused 2 "--id needs a value" fetool enroll -k site --id -- alice.json
   refused 2 "--id needs a value" fetool match -k site --id "" alice.json
   assert_equal "$(cat x.csv)$(fetool gallery list -k site)" 1,2,3,4
-  fetool enroll -k site --id=--replace alice.json
-  assert_equal "$(fetool gallery list -k site)" --replace
+  fetool encrypt -k keys --output=--force x.csv
+  assert [ -s ./--force ]
   for threshold in -0.25 -.25; do
     fetool setup monchi --length 2 --threshold "$threshold" --dry-run --json >plan.json
     assert_equal "$(jq .params.threshold plan.json)" -0.25

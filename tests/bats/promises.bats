@@ -5,10 +5,6 @@
 # and what tests/damage/sweep asks for.
 load common
 
-schemes() {
-  fetool params --json | jq -r .scheme | uniq
-}
-
 setup_file() {
   local scheme copy
   for scheme in $(schemes); do

@@ -5,7 +5,7 @@ load ../bats/no_randomness
 # A step spends its one-time key or message before it writes its answer, so a failure can cost one.
 @test "failure of the system's generator stops each command of every scheme" {
   local scheme
-  for scheme in $(fetool params --json | jq -r .scheme | uniq); do
+  for scheme in $(schemes); do
     ROLL_BACK=1 scenario_survives_failures "$scheme"
   done
 }

@@ -148,7 +148,7 @@ std::vector<fs::path> earlier_setup(const fs::path& folder) {
 }
 
 bool is_irreplaceable(const std::string& path) {
-  if (path == "-" || path == "/dev/stdout" || !is_file(path)) {
+  if (is_stream(path) || !is_file(path)) {
     return false;
   }
   return use_of(path).value_or(FileKind::message) != FileKind::message ||
