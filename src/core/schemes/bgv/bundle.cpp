@@ -17,17 +17,17 @@ constexpr std::size_t slab_pairs = 1024;  // 128 KB before packing.
 
 Slabs::Slabs(const Context& context) {
   const std::size_t parts = context.layout().parts;
-  const std::size_t limb_strips = context.ring().degree() / lane_group;
-  strips = std::clamp<std::size_t>(std::bit_floor(slab_pairs / parts), 1, limb_strips);
-  words = strips * parts * 2 * lane_group;
-  per_limb = limb_strips / strips;
+  const std::size_t limb_groups = context.ring().degree() / lane_group;
+  groups = std::clamp<std::size_t>(std::bit_floor(slab_pairs / parts), 1, limb_groups);
+  words = groups * parts * 2 * lane_group;
+  per_limb = limb_groups / groups;
   count = per_limb * context.ring().limbs();
 }
 
 Bundle::Bundle(const Context& context)
     : context_(&context),
       slabs_(context),
-      strip_words_(slabs_.words / slabs_.strips),
+      group_words_(slabs_.words / slabs_.groups),
       words_(slabs_.words * slabs_.count) {}
 
 std::size_t Bundle::offset(std::size_t part, std::size_t term, std::size_t limb) const {
@@ -36,7 +36,7 @@ std::size_t Bundle::offset(std::size_t part, std::size_t term, std::size_t limb)
 
 void Bundle::set(std::size_t part, std::size_t term, std::size_t limb, ring::ConstResidues values) {
   std::size_t at = offset(part, term, limb);
-  for (std::size_t i = 0; i < values.size(); i += lane_group, at += strip_words_) {
+  for (std::size_t i = 0; i < values.size(); i += lane_group, at += group_words_) {
     std::memcpy(&words_[at], &values[i], lane_group * sizeof(std::uint32_t));
   }
 }
@@ -44,7 +44,7 @@ void Bundle::set(std::size_t part, std::size_t term, std::size_t limb, ring::Con
 void Bundle::get(std::size_t part, std::size_t term, std::size_t limb,
                  ring::Residues values) const {
   std::size_t at = offset(part, term, limb);
-  for (std::size_t i = 0; i < values.size(); i += lane_group, at += strip_words_) {
+  for (std::size_t i = 0; i < values.size(); i += lane_group, at += group_words_) {
     std::memcpy(&values[i], &words_[at], lane_group * sizeof(std::uint32_t));
   }
 }
@@ -76,10 +76,10 @@ void Bundle::add(const Bundle& other, std::size_t slots) {
   PerWorker<Buffer<std::uint32_t>> factors([&] { return Buffer<std::uint32_t>(slabs_.words); });
   parallel_for(slabs_.count, [&](std::size_t index, std::size_t worker) {
     Buffer<std::uint32_t>& factor = factors[worker];
-    for (std::size_t strip = 0; strip < slabs_.strips; ++strip) {
-      for (std::size_t row = 0; row < strip_words_; row += lane_group) {
-        std::memcpy(&factor[strip * strip_words_ + row],
-                    &shift[(index * slabs_.strips + strip) * lane_group],
+    for (std::size_t group = 0; group < slabs_.groups; ++group) {
+      for (std::size_t row = 0; row < group_words_; row += lane_group) {
+        std::memcpy(&factor[group * group_words_ + row],
+                    &shift[(index * slabs_.groups + group) * lane_group],
                     lane_group * sizeof(std::uint32_t));
       }
     }

@@ -12,15 +12,15 @@ struct Slabs {
 
   std::size_t limb(std::size_t slab) const { return slab / per_limb; }
 
-  std::size_t strips;  // In one slab.
+  std::size_t groups;  // In one slab. Bundle says what a group is.
   std::size_t words;   // In one slab.
   std::size_t per_limb;
   std::size_t count;
 };
 
 // The ciphertexts of every part of a probe, or of a block of templates, as evaluations. They are
-// woven so that a search reads straight through: a strip is 16 evaluations of c0 and 16 of c1 for
-// each part in turn, and a limb is a run of strips.
+// stored in the order in which a search reads them: limb by limb, and in a limb by groups. Group i
+// has evaluations 16i to 16i + 15 of c0 and then of c1, for each part in turn.
 class Bundle {
  public:
   // Its contents are yet to be set.
@@ -36,6 +36,7 @@ class Bundle {
   void read_slab(ByteReader& in, std::size_t index);
 
   // Adds the templates of `other`, moved up by `slots`. None of them may pass the end of the block.
+  // Moving is a product with a power of X, which adds no noise; the variances of the two add up.
   void add(const Bundle& other, std::size_t slots);
 
  private:
@@ -44,7 +45,7 @@ class Bundle {
 
   const Context* context_;
   Slabs slabs_;
-  std::size_t strip_words_;
+  std::size_t group_words_;
   Buffer<std::uint32_t> words_;
 };
 

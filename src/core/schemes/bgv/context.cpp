@@ -9,7 +9,7 @@
 namespace fetool::bgv {
 namespace {
 
-// Eight fractions below 1 and a half, for rounding, fit 128 bits.
+// Eight fractions below 1, and a half for rounding, fit 128 bits. Each errs by under 2^(30 - 124).
 constexpr unsigned fraction_point = 124;
 constexpr std::size_t most_limbs = 8;
 constexpr unsigned most_plain_bits = 31;
@@ -45,10 +45,12 @@ Layout::Layout(std::size_t degree, std::size_t vector_length, std::size_t part_w
 
 double score_noise_bits(const Parameters& parameters, const Layout& layout) {
   const auto degree = static_cast<double>(parameters.degree);
-  // e u + e0 + e1 s, where u and s have variance 2/3, and a message that may be as large as t.
+  // A fresh ciphertext decrypts to t (e u + e0 + e1 s + m / t). In units of t^2, e u and e1 s each
+  // have variance sigma^2 n 2/3, e0 has sigma^2, and m / t is at most 1.
   const double fresh_variance = error_sigma * error_sigma * (4 * degree / 3 + 1) + 1;
-  // Re-keying leaves a sum of two ciphertexts. Both factors hold e and s, which at most doubles
-  // the variance of their product.
+  // A score sums, over the parts, a fresh probe times a block. The block is a sum of up to slots +
+  // 1 fresh ciphertexts, since re-keying leaves two. Both factors hold e and s, which at most
+  // doubles the variance of their product. So the deviation is t^2 fresh_variance sqrt(n terms).
   const auto terms = static_cast<double>(2 * layout.parts * (layout.slots + 1));
   return 2 * parameters.plain_bits + std::log2(fresh_variance) + std::log2(degree * terms) / 2;
 }

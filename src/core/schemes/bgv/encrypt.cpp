@@ -18,7 +18,7 @@ struct EncryptionScratch {
   SecretBuffer<std::uint32_t> term;
 };
 
-// Each part is (b u + t e0 + m, a u + t e1). add_message(bundle, part, coefficients) adds m.
+// add_message(bundle, part, coefficients) adds m to t e0.
 template <class AddMessage>
 std::vector<Bundle> encrypt_bundles(const Context& context, const PublicKey& key, std::size_t count,
                                     const Seed& seed, AddMessage add_message) {

@@ -7,6 +7,10 @@
 
 namespace fetool::bgv {
 
+// Encryption under the public key (b, a): (b u + t e0 + m, a u + t e1), for a ternary u. That
+// decrypts to m + t (e u + e0 + e1 s), whose noise has a deviation of t sigma sqrt(4n/3 + 1): 237 t
+// at n = 4096. Entries count modulo t, and score_noise_bits takes them to be at most t in size.
+//
 // `rows` is whole vectors, end to end. A seed must never be used twice.
 
 // A bundle for each vector.

@@ -55,8 +55,8 @@ void score(const Context& context, std::span<const Bundle> probes, std::span<con
     }
     for (std::size_t probe = 0; probe < probes.size(); ++probe) {
       Buffer<std::uint32_t>& terms = out[block * probes.size() + probe].terms;
-      kernels::active().tensor(&terms[slab * slabs.strips * kernels::lane_group], ring.words(),
-                               templates, probes[probe].slab(slab).data(), slabs.strips,
+      kernels::active().tensor(&terms[slab * slabs.groups * kernels::lane_group], ring.words(),
+                               templates, probes[probe].slab(slab).data(), slabs.groups,
                                context.layout().parts, limb.modulus());
     }
   });

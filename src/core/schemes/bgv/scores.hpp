@@ -10,7 +10,8 @@ namespace fetool::bgv {
 // The slots of a block that are to be opened, in rising order.
 using Slots = std::vector<std::uint32_t>;
 
-// One probe's scores against one block: a ciphertext that decrypts as c0 + c1 s + c2 s^2.
+// One probe's scores against one block: a ciphertext that decrypts as c0 + c1 s + c2 s^2. It is the
+// sum, over the parts, of (a0 + a1 s)(b0 + b1 s) multiplied out. score_noise_bits bounds its noise.
 struct EncryptedScores {
   Slots slots;
   // c0 at those slots' coefficients only, so that the correlations between them cannot be opened.

@@ -2,6 +2,7 @@
 
 #include "core/schemes/ckks/context.hpp"
 
+// Keys, encryption and decryption.
 namespace fetool::ckks {
 
 using SecretPolynomial = SecretBuffer<std::uint32_t>;
@@ -14,7 +15,7 @@ struct SecretKey {
 };
 
 // An encryption under the secret key. Its second part comes from a public seed, and so need not
-// be stored or sent.
+// be stored or sent. It is (m + e - a s, a), so its noise is that of one error, 3.2.
 struct Sample {
   std::size_t limbs = 0;  // Of the chain. The special primes follow in a switching key.
   Seed seed;
@@ -33,8 +34,12 @@ Sample encrypt_sample(const Context& context, const SecretKey& key, std::size_t 
                       bool extended, std::span<const std::int64_t> coefficients,
                       ring::ConstResidues evaluations, const Seed& randomness);
 
+// A sample of 0.
 Sample make_public_key(const Context& context, const SecretKey& key, const Seed& randomness);
 
+// With the public key (b, a) and a ternary u: (b u + e0 + m, a u + e1). The noise is e u + e0 + e1
+// s, of deviation sigma sqrt(4n/3 + 1). At n = 16384 that is 473, or 2^-13.6 in a slot at scale
+// 2^29.
 Ciphertext encrypt(const Context& context, const Sample& public_key, std::span<const Slot> slots,
                    double scale, const Seed& randomness);
 

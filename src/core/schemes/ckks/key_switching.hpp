@@ -6,6 +6,12 @@
 
 // Hybrid key switching (Han and Ki, 2020). A polynomial is cut into digits of a few primes each,
 // and multiplied by the key modulo the special primes too, whose removal divides the noise.
+//
+// With P the product of the special primes, digit d's key encrypts P times the new secret modulo
+// that digit's primes, and 0 modulo the others, plus an error. A digit is uniform below Q_d / 2 in
+// size, the product of its primes. So after the division by P, a switch adds noise of deviation
+// sigma sqrt(n / 12 * sum of (Q_d / P)^2), and that of a rescaling. P must be no less than any Q_d,
+// unless a rescaling follows.
 namespace fetool::ckks {
 
 // A key is named by the odd power of X that its automorphism takes, or by this.
@@ -29,6 +35,8 @@ class Evaluator {
 
   const Context& context() const { return context_; }
 
+  // Each of these adds the noise of one switch to each result, but for sum_slots.
+
   // Leaves two parts, however many there were.
   void relinearise(Ciphertext& ciphertext) const;
   // Relinearises, and rescales by one prime or more.
@@ -38,6 +46,7 @@ class Evaluator {
   // The rotations by 0 to count - 1. They are hoisted: all share one cutting into digits.
   std::vector<Ciphertext> rotations(const Ciphertext& ciphertext, std::size_t count) const;
   // Slot j becomes the sum of the slots j, j + stride, ... before j + span. Both are powers of two.
+  // Later rotations sum the noise of earlier ones, so it adds that of span / stride - 1 switches.
   void sum_slots(Ciphertext& ciphertext, std::size_t stride, std::size_t span) const;
   // Adds the conjugate, and doubles the scale.
   void keep_real_part(Ciphertext& ciphertext) const;

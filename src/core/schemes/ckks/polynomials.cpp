@@ -11,6 +11,8 @@ std::size_t levels_for_power(std::size_t exponent) {
   return std::bit_width(exponent - 1);
 }
 
+// Splits a series in halves by the giant steps T_g, down to pieces that the baby steps T_1, T_2,
+// ... sum with plain weights. Its identities are that of 2 cos a cos b, since T_k(cos a) is cos ka.
 class SeriesEvaluation {
  public:
   SeriesEvaluation(const Evaluator& evaluator, Ciphertext x, std::size_t terms)

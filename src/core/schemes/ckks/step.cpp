@@ -43,6 +43,9 @@ std::vector<GridPoint> make_grid(const StepShape& shape, std::size_t terms) {
 }
 
 // The polynomial whose weighted error is equal, and of alternating sign, at the reference points.
+// With weights w_i = 1 / prod (x_i - x_j), values at terms + 1 points lie on a polynomial of
+// `terms` terms just if the sum of w_i times them is 0. The w_i alternate in sign, so that fixes
+// the error.
 class LevelledPolynomial {
  public:
   LevelledPolynomial(const std::vector<GridPoint>& grid,
@@ -116,6 +119,7 @@ std::vector<std::size_t> alternating_peaks(const std::vector<double>& errors, st
   return peaks;
 }
 
+// The T_k are orthogonal over the roots of T_terms, so this cosine transform is exact.
 std::vector<double> chebyshev_series(const LevelledPolynomial& polynomial, std::size_t terms) {
   const auto count = static_cast<double>(terms);
   std::vector<double> series(terms);

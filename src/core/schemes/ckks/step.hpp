@@ -15,6 +15,7 @@ struct StepShape {
   double high_error;
 };
 
+// A polynomial that was fitted to a shape.
 struct Step {
   std::vector<double> series;  // Of Chebyshev polynomials.
   // The worst error of the series, as a share of what the shape allows. Above 1, it fails.
@@ -24,6 +25,7 @@ struct Step {
 // The minimax polynomial of this many terms, by the exchange algorithm of Remez.
 Step fit_step(const StepShape& shape, std::size_t terms);
 
+// The sum of series[k] T_k(x), in the clear, by the recurrence T_(k + 1) = 2x T_k - T_(k - 1).
 double series_at(std::span<const double> series, double x);
 
 }  // namespace fetool::ckks

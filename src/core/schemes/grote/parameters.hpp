@@ -28,7 +28,8 @@ struct Band {
   double high = 0;
 };
 
-// Stands for a score in a pool: ((score + shift) * factor)^alpha.
+// Stands for a score in a pool: ((score + shift) * factor)^alpha, which is below 1. A sum of high
+// powers is near the power of the largest, as in section 3.1 of the paper.
 struct Power {
   std::size_t alpha = 0;
   double shift = 0;
@@ -64,6 +65,7 @@ void check_parameters(const Parameters& parameters);
 
 // Exact pooling: the step on (score * domain_factor), before the pools are summed.
 constexpr std::size_t exact_terms = 256;
+// Keeps a score of 1, with twice its error, inside the [-1, 1] on which the step is bounded.
 double domain_factor(const Parameters& parameters);
 ckks::StepShape exact_shape(const Parameters& parameters);
 
@@ -84,9 +86,11 @@ struct Comparison {
   ckks::StepShape shape{};
   std::size_t depth = 0;  // Of the step.
 
+  // That the whole comparison uses up.
   std::size_t primes() const;
 };
 
+// It tells apart sums of half and of twice the threshold's power, to within 1/16 of 0 and 1.
 Comparison derive_comparison(const Parameters& parameters);
 
 }  // namespace fetool::grote

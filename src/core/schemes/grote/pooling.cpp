@@ -9,6 +9,7 @@
 namespace fetool::grote {
 namespace {
 
+// Zeroes slots, by a product with 0s and 1s that leaves every result at one scale.
 class Masker {
  public:
   Masker(const Scheme& scheme, double scale) : scheme_(scheme), scale_(scale) {}

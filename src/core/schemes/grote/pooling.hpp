@@ -10,7 +10,9 @@ namespace fetool::grote {
 using Sheets = std::vector<std::optional<ckks::Ciphertext>>;
 
 // Sums the rows and the columns into the slots that Layout gives them, and zeroes all others.
-// Rescales by `primes`, to `scale`.
+// Rescales by `primes`, to `scale`. A pool has the noise of its members and of as many key
+// switches, and a slot that is zeroed keeps that of the rescaling, and its sum times the mask's
+// rounding.
 ckks::Ciphertext pool(const Scheme& scheme, const ckks::Evaluator& evaluator, const Sheets& sheets,
                       std::size_t primes, double scale);
 

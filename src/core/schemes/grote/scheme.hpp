@@ -5,7 +5,8 @@
 
 namespace fetool::grote {
 
-// The scale of probes and templates.
+// The scale of probes and templates. Their slots are at most 1 in size, and a score's noise is
+// mostly the probe's, weighted by the template: that of one slot, whatever the vectors are.
 constexpr double input_scale = 1 << ckks::level_bits;
 
 // Parameters with their tables.
@@ -28,6 +29,7 @@ std::size_t pooling_limbs(const Parameters& parameters);
 // The name of each switching key that a search takes, with its limbs.
 std::map<std::size_t, std::size_t> needed_keys(const Parameters& parameters);
 
+// The server's keys: one for each of needed_keys.
 ckks::SwitchingKeys make_search_keys(const Scheme& scheme, const ckks::SecretKey& key,
                                      const Seed& randomness);
 

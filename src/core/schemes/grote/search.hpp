@@ -32,6 +32,7 @@ class Searcher {
   Probe prepare(const ckks::Ciphertext& probe) const;
 
   // The indicators of the grid that has these blocks, of which one at least has a live position.
+  // Scores are within Parameters::score_error; docs/grote.md has the errors of the later stages.
   ckks::Ciphertext search(const Probe& probe, std::span<const Block> blocks,
                           const Observer& observer = {}) const;
 
@@ -47,6 +48,8 @@ class Searcher {
 };
 
 // Of the indicators: small enough that a grid full of hits still fits the one prime that is left.
+// A coefficient is at most the scale times the mean size of a slot. Rows and columns then each sum
+// to sheets * slots, so that is 2^29 / 4, and half the prime is twice as much.
 double result_scale(const Parameters& parameters);
 
 }  // namespace fetool::grote
