@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cli/calibrate_pooling.hpp"
+#include "cli/calibrate_strangers.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
 #include "core/base/output_file.hpp"
@@ -17,11 +18,6 @@ using calibration::OperatingPoint;
 using calibration::percent;
 using calibration::Rate;
 using calibration::Report;
-
-Rate in_gallery(const Rate& rate, std::uint64_t size) {
-  const auto of = [&](double value) { return calibration::false_positive_rate(value, size); };
-  return {0, of(rate.value), of(rate.low), of(rate.high)};
-}
 
 std::string with_interval(const Rate& rate) {
   return fmt::format("{} ({} to {})", percent(rate.value), percent(rate.low), percent(rate.high));
@@ -64,8 +60,6 @@ std::vector<std::string> rates_column(const std::string& title, const Report& re
       fmt::format("{} of {}", point.false_matches.errors, curves.false_matches.pairs()),
       with_interval(point.false_non_matches),
       fmt::format("{} of {}", point.false_non_matches.errors, curves.false_non_matches.pairs()),
-      report.gallery_size ? with_interval(in_gallery(point.false_matches, *report.gallery_size))
-                          : "",
       with_interval(equal.rate),
       curves.grid.text(equal.threshold),
       ""};
@@ -74,20 +68,25 @@ std::vector<std::string> rates_column(const std::string& title, const Report& re
     cells.back() = fmt::format("{} at {}", percent(own.false_non_matches.value),
                                curves.grid.text(own.threshold));
   }
+  for (const std::uint64_t size : gallery_sizes(report)) {
+    cells.push_back(with_interval(in_gallery(point.false_matches, size)));
+  }
   return cells;
 }
 
 Table rates_table(const Report& report) {
   Table columns{
       {"", "false match rate (FMR)", "  impostor pairs", "false non-match rate (FNMR)",
-       "  genuine pairs", fmt::format("FPIR in a gallery of {}", report.gallery_size.value_or(0)),
-       "equal error rate", "  at threshold", "least FNMR for the target"},
+       "  genuine pairs", "equal error rate", "  at threshold", "least FNMR for the target"},
       rates_column(report.quantised ? "not quantised" : "as match scores: quantising costs nothing",
                    report, report.curves, report.equal_error, report.point)};
+  for (const std::uint64_t size : gallery_sizes(report)) {
+    columns.front().push_back(fmt::format("strangers who get in, gallery of {}", size));
+  }
   if (const auto& quantised = report.quantised) {
     columns.push_back(
-        rates_column(fmt::format("quantised at scale {}, as in monchi", quantised->scale), report,
-                     quantised->curves, quantised->equal_error, quantised->point));
+        rates_column(fmt::format("quantised at scale {}, as in monchi", quantised->quantiser.scale),
+                     report, quantised->curves, quantised->equal_error, quantised->point));
   }
   Table rows(columns.front().size());
   for (const std::vector<std::string>& column : columns) {
@@ -113,12 +112,20 @@ std::string text_report(const Report& report) {
     rows[2][1] += fmt::format(" ({} to {}), for a false match rate of {}", threshold(low),
                               threshold(high), percent(*report.target));
   }
+  if (report.is_strictest) {
+    rows[2][1] += fmt::format(", the strictest that the data supports ({})",
+                              count_of(curves.false_matches.pairs(), "impostor pair"));
+  }
   if (curves.unscored_pairs > 0) {
     rows.push_back(
         {"not comparable", count_of(curves.unscored_pairs, "pair") + ", which never match"});
   }
+  for (const std::string& caution : cautions_for(report)) {
+    rows.push_back({"caution", caution});
+  }
   return fmt::format(
-      "{}\n{}\nIn brackets: 95% confidence intervals, which allow for pairs that share a person.\n",
+      "{}\n{}\nIn brackets: 95% confidence intervals, which allow for pairs that share a person.\n"
+      "A stranger gets in by matching anyone in the gallery (the FPIR).\n",
       format_table(rows), format_table(rates_table(report)));
 }
 
@@ -141,6 +148,11 @@ Json rates_json(const Report& report, const Curves& curves, const calibration::E
   Json object = point_json(curves, point);
   if (report.gallery_size) {
     add_rate(object, "fpir", in_gallery(point.false_matches, *report.gallery_size));
+  }
+  for (const std::uint64_t size : gallery_sizes(report)) {
+    Json entry{{"gallery_size", size}};
+    add_rate(entry, "fpir", in_gallery(point.false_matches, size));
+    object["fpir_by_gallery_size"].push_back(entry);
   }
   add_rate(object, "eer", equal.rate);
   object["eer_threshold"] = curves.grid.value(equal.threshold);
@@ -174,9 +186,10 @@ Json json_report(const Report& report) {
   if (const auto& quantised = report.quantised) {
     object["quantised"] =
         rates_json(report, quantised->curves, quantised->equal_error, quantised->point);
-    object["quantised"]["scale"] = quantised->scale;
+    object["quantised"]["scale"] = quantised->quantiser.scale;
   }
   object["setup_options"] = setup_options(report);
+  object["cautions"] = cautions_for(report);
   return object;
 }
 

@@ -9,9 +9,9 @@
 #define SCORE_A_FACE \
   ENROL_A_FACE       \
   "echo 1,2,4 | fetool encrypt -k site/gate | fetool evaluate -k site/server -o s.msg"
-#define SPLIT_A_GALLERY                                      \
-  "fetool setup monchi --length 3 --threshold 0.6 -o site\n" \
-  "seq -f person-%g,1,2,3 5000 | fetool enroll -k site\n"    \
+#define SPLIT_A_GALLERY                                                      \
+  "fetool setup monchi --length 3 --threshold 0.6 -o site\n"                 \
+  "seq -f person-%g,1,2,3 5000 | fetool enroll -k site --allow-lookalikes\n" \
   "fetool gallery split -k site/server --shards 2 -o shards"
 
 namespace fetool::cli {

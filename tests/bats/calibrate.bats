@@ -26,6 +26,39 @@ write_eyes() {
   assert_equal "$(jq -c '[.threshold, .false_matches]' <<<"$output")" "[2.999,1]"
 }
 
+@test "with no target, the threshold lets no stranger in for nothing, and its worth is stated" {
+  write_points
+  run -0 fetool calibrate --metric euclidean --quiet --json points.csv
+  # Halfway between the genuine pairs at 1 and the nearest impostors, at 2.
+  assert_equal "$(jq -c '[(.threshold * 10 | round), .false_matches, .false_non_matches]' <<<"$output")" "[15,0,1]"
+  assert_equal "$(jq -c '[.fpir_by_gallery_size[].gallery_size]' <<<"$output")" "[10,100,1000,10000]"
+  assert_regex "$(jq -r '.cautions[]' <<<"$output")" "turns away 33.3%.*too small to show"
+  run -0 fetool calibrate --metric euclidean --quiet --threshold 3 --gallery-size 2 points.csv
+  assert_line --regexp '^caution +33.3% of strangers match any one person'
+  assert_line --regexp '^strangers who get in, gallery of 2 +55.6% '
+  assert_line --regexp '^strangers who get in, gallery of 10 +98.3% '
+  run -0 fetool calibrate --quiet <(cat points.csv && echo di,1,1)
+  assert_line --regexp '^caution +.setup monchi. refuses these options: .*so near 1'
+}
+
+@test "the printed options give the printed errors in monchi" {
+  need_data face-embeddings
+  local faces=$DATA/face-embeddings/dlib128.npy
+  report=$(fetool calibrate --labels "$DATA/face-embeddings/labels.csv" --metric euclidean --json "$faces")
+  assert_equal "$(jq -c '[.false_matches <= 3, .quantised.false_matches <= 3, .fpir_by_gallery_size[2].fpir < 0.04]' <<<"$report")" \
+    "[true,true,true]"
+  read -ra options < <(jq -r .setup_options <<<"$report")
+  fetool setup monchi "${options[@]}" -o site --quiet
+  assert_equal "$(fetool inspect --json site/gate | jq .params.scale)" "$(jq .quantised.scale <<<"$report")"
+  fetool enroll -k site --ids <(seq 0 399) "$faces"
+  # monchi decides each pair both ways round, and calibrate one way: the count lies between those of
+  # the pairs that match both ways and either way.
+  fetool match -k site "$faces" | awk -v misses="$(jq .quantised.false_non_matches <<<"$report")" '
+    { for (i = 3; i <= NF; i++) if ($i != $1 && int($i / 10) == int($1 / 10)) ways[$i < $1 ? $i " " $1 : $1 " " $i]++ }
+    END { for (pair in ways) { either++; both += ways[pair] == 2 }
+      exit !(both <= 1800 - misses && 1800 - misses <= either && either - both < 20) }'
+}
+
 @test "labels may come from a file, and templates from several files or a pipe" {
   write_points
   cut -d, -f1 points.csv >labels.txt

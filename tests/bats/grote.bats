@@ -149,7 +149,8 @@ enrolment() {
 
 @test "a gallery may outgrow its capacity" {
   fetool setup grote --length 2 --threshold 0.8 --capacity 10 --force -o site
-  { echo 1,0 && yes -- -1,0 | head -n 8191 && echo 0,1; } | fetool enroll -k site --ids <(seq 0 8192)
+  { echo 1,0 && yes -- -1,0 | head -n 8191 && echo 0,1; } |
+    fetool enroll -k site --allow-lookalikes --ids <(seq 0 8192)
   run -1 fetool match -k site <<<$'1,0\n0,1\n0,-1\n-1,0'
   assert_output $'0\tmatch\t0\n1\tmatch\t8192\n2\tno-match\t\n3\tambiguous\t'
   run -1 fetool match -k site <<<'1,0.1'$'\n''-1,1'

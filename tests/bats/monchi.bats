@@ -17,15 +17,15 @@ load monchi
   refused 2 "--show-score does not apply" fetool match -k site --show-score <(faces 0)
 }
 
-@test "the cost of the best attack is given beside the Standard's level, with a note if it is lower" {
-  run -0 fetool setup monchi --length 2 --threshold 0.9 -o site
-  assert_output --regexp "128 bits is by the Homomorphic Encryption Standard.*2\^125"
-  run -0 fetool setup monchi --length 2 --threshold 0.9 --params high -o stronger
-  refute_output --partial "newer attacks"
-  for scheme in monchi grote; do
-    run -0 fetool setup "$scheme" --length 2 --threshold 0.9 --dry-run --json
-    assert_output --regexp '"security_bits":128,"attack_cost_bits":12[45],'
-  done
+@test "security is the cheaper of the ring and the comparison, and never below 128 bits" {
+  bits() {
+    fetool setup "$@" --length 2 --threshold 0.9 --dry-run --json |
+      jq -c '[.security_bits, .attack_cost_bits, .comparison_security_bits]'
+  }
+  assert_equal "$(bits monchi) $(bits monchi --params high) $(bits grote)" "[130,130,130] [130,256,130] [128,128,null]"
+  echo '{"degree": 4096, "primes": [136888321, 133644289, 133513217, 132825089]}' >wide.json
+  refused 3 "wide.json: insecure" new_site --params wide.json
+  assert_equal "$(fetool inspect --json "$BATS_TEST_DIRNAME/released/v1/grote/faces.msg" | jq .security_bits)" 124
 }
 
 @test "--id compares with that template alone" {
@@ -123,15 +123,6 @@ load monchi
   run -0 fetool gallery check -k site
 }
 
-@test "a threshold that rounding would put out of reach gets a warning" {
-  run -0 fetool setup monchi --length 4 --threshold 0.999 -o coarse
-  assert_output --partial "may not match itself"
-  run -0 fetool setup monchi --length 4 --threshold 0.999 --scale 4096 -o fine
-  refute_output --partial "may not match itself"
-  fetool enroll -k fine --id ann <<<1,2,3,4
-  run -0 fetool match -k fine <<<1,2,3,4
-}
-
 @test "setup refuses what it cannot do" {
   refused 2 "--length" fetool setup monchi --length 2049 --threshold 0.6 -o site
   refused 2 "--threshold" fetool setup monchi --length 8 -o site
@@ -163,17 +154,7 @@ load monchi
   run -0 fetool bench monchi --length 64 --capacity 100 --runs 1
   assert_output --regexp "Table 2.*64 +auto.*64 +matrix.*64 +integer.*Table 4.*gate>server"
   run -0 fetool bench monchi --length 64 --packing matrix --metric euclidean --runs 1 --json
-  assert_equal "$(jq 'select(.operation | endswith("encrypt")).bytes' <<<"$output")" 111616
-}
-
-@test "a vector that rounding stretches gets a warning, until the scale suits it" {
-  yes 1 | head -n 512 | paste -sd, >ones.csv
-  fetool setup monchi --length 512 --threshold 0.6 -o coarse
-  run -0 fetool enroll -k coarse --id a ones.csv
-  assert_output --partial "ones.csv: line 1: rounding moves"
-  fetool setup monchi --length 512 --threshold 0.6 --scale 4096 -o fine
-  run -0 fetool enroll -k fine --id a ones.csv
-  refute_output --partial warning
+  assert_equal "$(jq 'select(.operation | endswith("encrypt")).bytes' <<<"$output")" 107520
 }
 
 @test "the probes of one call share a pass over the gallery" {

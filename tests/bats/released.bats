@@ -239,7 +239,15 @@ holders_answer() {
 # bats test_tags=writes
 @test "files too large to commit are laid out as the release laid them out" {
   export FETOOL
-  "$BATS_TEST_DIRNAME/released/write" . iris-keyserver monchi grote
-  local pinned=$BATS_TEST_DIRNAME/released/v1/layouts.txt
-  cut -d ' ' -f 1 "$pinned" | xargs "$BATS_TEST_DIRNAME/released/layouts" | diff "$pinned" -
+  "$BATS_TEST_DIRNAME/released/write" . iris-keyserver grote
+  cp -r "$BATS_TEST_DIRNAME/released/v1/monchi" .
+  fetool gallery rekey -k monchi/site/dealer -o monchi/keys.msg
+  fetool gallery rekey -k monchi/site/server monchi/keys.msg -o monchi/old.msg
+  fetool gallery rekey -k monchi/site/holder-0 monchi/old.msg -o monchi/half-0.msg
+  fetool gallery rekey -k monchi/site/holder-1 monchi/old.msg -o monchi/half-1.msg
+  fetool gallery rekey -k monchi/site/server monchi/half-?.msg -o monchi/update.msg
+  # A new grote setup has a smaller ring, so the sizes of its polynomials are left out.
+  local pinned=$BATS_TEST_DIRNAME/released/v1/layouts.txt unsized='/^grote/s/[0-9]{6,}/N/g'
+  cut -d ' ' -f 1 "$pinned" | xargs "$BATS_TEST_DIRNAME/released/layouts" | sed -E "$unsized" |
+    diff <(sed -E "$unsized" "$pinned") -
 }

@@ -16,7 +16,7 @@ split_site() {
   fi
   # shellcheck disable=SC2046  # one word for each face
   faces $(for person in {0..299}; do echo "${face_of[$person]:-127}"; done) |
-    fetool enroll -k site --quiet --ids <(printf 'p%s\n' {0..299})
+    fetool enroll -k site --quiet --allow-lookalikes --ids <(printf 'p%s\n' {0..299})
   fetool gallery split -k site/server --shards 3 --quiet -o shards
 }
 

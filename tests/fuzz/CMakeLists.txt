@@ -21,7 +21,7 @@ endforeach()
 file(GLOB settings CONFIGURE_DEPENDS ${core}/workflows/*/settings.cpp)
 list(APPEND settings ${core}/workflows/common/integer_task.cpp ${core}/workflows/monchi/encoding.cpp
   ${core}/biometrics/iris.cpp ${core}/schemes/grote/parameters.cpp ${core}/schemes/rlwe/parameters.cpp
-  ${core}/math/ring/primes.cpp)
+  ${core}/biometrics/quantiser.cpp ${core}/math/ring/primes.cpp)
 set_source_files_properties(${settings} PROPERTIES UNITY_GROUP settings)
 target_sources(fetool_parsers PRIVATE ${settings})
 target_include_directories(fetool_parsers PUBLIC ../../src)

@@ -12,7 +12,8 @@ decides_at_the_ends() {
   local pooling=$1 threshold=$2 low high grid
   read -r low high grid < <(fetool setup grote --length 3 --threshold "$threshold" --pooling "$pooling" \
     --capacity "$3" --force --json -o site | jq -r '"\(.band_low) \(.band_high) \(.params.grid)"')
-  yes -- "$(scoring "$low"),0" | head -n $((grid - 1)) | fetool enroll -k site --ids <(seq $((grid - 1)))
+  yes -- "$(scoring "$low"),0" | head -n $((grid - 1)) |
+    fetool enroll -k site --allow-lookalikes --ids <(seq $((grid - 1)))
   run -1 fetool match -k site <<<1,0,0
   assert_output $'0\tno-match\t'
   for score in "$high" 1; do

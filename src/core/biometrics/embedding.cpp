@@ -44,6 +44,13 @@ double checked_norm(std::span<const double> values) {
   return norm;
 }
 
+void check_max_norm(std::span<const double> values, double max_norm) {
+  if (const double norm = checked_norm(values); norm > max_norm) {
+    throw bad_input("the vector's norm is {:.4g}, above the maximum of {:g}", norm, max_norm)
+        .with_hint("setup fixes the maximum with --max-norm");
+  }
+}
+
 SecretBuffer<double> normalised(std::span<const double> values) {
   const double inverse = 1 / checked_norm(values);
   SecretBuffer<double> unit(values.size());
@@ -67,30 +74,6 @@ double score(Metric metric, std::span<const double> a, std::span<const double> b
 
 bool matches(Metric metric, double score, double threshold) {
   return metric == Metric::cosine ? score >= threshold : score <= threshold;
-}
-
-double default_scale(Metric metric, double threshold) {
-  return std::ldexp(256, metric == Metric::cosine ? 0 : -std::ilogb(threshold));
-}
-
-double default_max_norm(double threshold) {
-  return 4 * threshold;
-}
-
-SecretBuffer<std::int64_t> Quantiser::quantise(std::span<const double> values) const {
-  const double norm = checked_norm(values);
-  if (metric == Metric::euclidean && norm > max_norm) {
-    throw bad_input("the vector's norm is {:.4g}, above the maximum of {:g}", norm, max_norm)
-        .with_hint("setup fixes the maximum with --max-norm");
-  }
-  const double factor = metric == Metric::cosine ? scale / norm : unit();
-  SecretBuffer<std::int64_t> integers(values.size());
-  // Adding and subtracting this rounds to the nearest integer, ties to even, without a branch.
-  constexpr double rounder = 0x1.8p52;
-  std::ranges::transform(values, integers.begin(), [&](double value) {
-    return static_cast<std::int64_t>((value * factor + rounder) - rounder);
-  });
-  return integers;
 }
 
 }  // namespace fetool::embedding

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstdint>
-#include <optional>
 #include <span>
 #include <string_view>
 
@@ -14,36 +12,27 @@ namespace fetool::embedding {
 
 enum class Metric { cosine, euclidean };
 
+// When two embeddings are of one person.
+struct Rule {
+  Metric metric = Metric::cosine;
+  double threshold = 0;
+
+  bool is_cosine() const { return metric == Metric::cosine; }
+};
+
 std::string_view name_of(Metric metric);
 // --metric, which is cosine by default.
 Metric chosen_metric(const Options& options);
 
 // The Euclidean norm. A zero vector, a NaN or an infinity is an error.
 double checked_norm(std::span<const double> values);
+// So is a norm above the maximum.
+void check_max_norm(std::span<const double> values, double max_norm);
 SecretBuffer<double> normalised(std::span<const double> values);
 
 // The cosine similarity or the Euclidean distance of two vectors of one length.
 double score(Metric metric, std::span<const double> a, std::span<const double> b);
 // A similarity matches at or above the threshold, and a distance at or below it.
 bool matches(Metric metric, double score, double threshold);
-
-// The default of --max-norm.
-double default_max_norm(double threshold);
-// The default of --scale: the least power of two that makes 256 steps or more of the threshold, or
-// for cosine of 1.
-double default_scale(Metric metric, double threshold);
-
-// Turns embeddings into vectors of integers. Before rounding, a vector's norm is `scale` (cosine)
-// or at most `scale` (Euclidean); rounding adds up to sqrt(length) / 2 to it.
-struct Quantiser {
-  Metric metric = Metric::cosine;
-  double scale = 1;
-  double max_norm = 1;  // For Euclidean distance only; a longer vector is an error.
-
-  SecretBuffer<std::int64_t> quantise(std::span<const double> values) const;
-  // What a length of 1 in the user's units becomes. An integer inner product or squared distance
-  // is the user's times the square of this.
-  double unit() const { return metric == Metric::cosine ? scale : scale / max_norm; }
-};
 
 }  // namespace fetool::embedding

@@ -72,17 +72,24 @@ TEST(Calibration, EmbeddingCountsAreThoseOfEveryPair) {
           [&](auto a, auto b) { return embedding::score(metric, vectors[a], vectors[b]); },
           matches);
       EXPECT_LE(report.point.false_matches.value, 0.05);
-      EXPECT_GT(report.curves.false_matches.value(report.point.threshold + 1), 0.05);
+      EXPECT_LE(report.quantised->point.false_matches.value, 0.05);
+      EXPECT_GT(std::max(report.curves.false_matches.value(report.point.threshold + 1),
+                         report.quantised->curves.false_matches.value(report.point.threshold + 1)),
+                0.05);
     });
   }
   const Report report = calibrate({folder / "x.csv"}, {{"scale", "4"}});
-  const embedding::Quantiser coarse{embedding::Metric::cosine, 4};
+  const auto coarse = [&](std::size_t row) {
+    SecretBuffer<double> rounded = embedding::normalised(vectors[row]);
+    std::ranges::transform(rounded, rounded.begin(),
+                           [](double x) { return std::nearbyint(4 * x); });
+    return rounded;
+  };
   expect_counts(
       report.quantised->curves, owners,
       [&](auto a, auto b) {
-        const auto x = coarse.quantise(vectors[a]);
-        return std::inner_product(x.begin(), x.end(), coarse.quantise(vectors[b]).begin(), 0.0) /
-               16;
+        const auto x = coarse(a);
+        return std::inner_product(x.begin(), x.end(), coarse(b).begin(), 0.0) / 16;
       },
       std::greater_equal{});
 }

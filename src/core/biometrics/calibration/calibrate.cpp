@@ -81,6 +81,32 @@ std::size_t stated_threshold(const ThresholdGrid& grid, double threshold) {
   return *found;
 }
 
+// Measures the matcher as setup would make it at `threshold`, and returns a threshold at which it
+// meets the target too. The rounding depends on the threshold, so a stricter one is measured anew.
+std::size_t measure_quantised(Report& report, const Scorer& scorer, const People& people,
+                              std::size_t threshold) {
+  std::optional<Quantised>& measured = report.quantised;
+  while (const auto quantiser = scorer.quantiser(report.curves.grid.value(threshold))) {
+    const auto rounded = scorer.quantised(*quantiser);
+    if (!measured || measured->quantiser.scale != quantiser->scale ||
+        measured->quantiser.rounding != quantiser->rounding) {
+      measured.emplace(Quantised{*quantiser, score_all_pairs(*rounded, people)});
+    }
+    measured->quantiser = *quantiser;
+    measured->curves.kind = rounded->kind();
+    const auto target =
+        report.is_strictest ? least_supported_rate(measured->curves) : report.target;
+    const std::size_t own = target ? threshold_for(measured->curves, *target) : threshold;
+    if (own >= threshold) {
+      measured->equal_error = find_equal_error(measured->curves);
+      measured->point = point_at(measured->curves, threshold);
+      break;
+    }
+    threshold = own;
+  }
+  return threshold;
+}
+
 }  // namespace
 
 TemplateFiles::TemplateFiles(std::vector<std::string> paths)
@@ -135,17 +161,11 @@ Report calibrate(std::vector<std::string> paths, const Options& options) {
     threshold = threshold_for(report.curves, *target);
     report.interval = interval_for(report.curves, *target);
   }
-  threshold = threshold.value_or(report.equal_error.threshold);
-  if (const auto rounded = scorer->quantised(report.curves.grid.value(*threshold))) {
-    Quantised& quantised =
-        report.quantised.emplace(Quantised{rounded->scale(), score_all_pairs(*rounded, people)});
-    if (target) {
-      threshold = std::min(*threshold, threshold_for(quantised.curves, *target));
-    }
-    quantised.equal_error = find_equal_error(quantised.curves);
-    quantised.point = point_at(quantised.curves, *threshold);
+  if (!threshold) {
+    report.is_strictest = true;
+    threshold = strictest_supported(report.curves);
   }
-  report.point = point_at(report.curves, *threshold);
+  report.point = point_at(report.curves, measure_quantised(report, *scorer, people, *threshold));
   return report;
 }
 

@@ -13,7 +13,7 @@ OptionSpecs calibration_options();
 
 // The templates as the encrypted matcher rounds them.
 struct Quantised {
-  double scale;
+  embedding::Quantiser quantiser;
   Curves curves;
   EqualError equal_error;
   OperatingPoint point;  // At the report's threshold.
@@ -25,8 +25,9 @@ struct Report {
   Curves curves;
   EqualError equal_error;
   // At the most lenient threshold that meets the target both as it is and quantised. With no
-  // target, at --threshold or else at the equal error rate.
+  // target, at --threshold or else at the strictest that the data supports.
   OperatingPoint point;
+  bool is_strictest = false;
   std::optional<double> target;  // A false match rate, even if --fpir set it.
   ThresholdInterval interval;
   std::optional<std::uint64_t> gallery_size;

@@ -6,7 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/biometrics/calibration/scorer.hpp"
 #include "core/biometrics/embedding.hpp"
-#include "core/input/vector_reader.hpp"
+#include "core/input/vector_files.hpp"
 #include "core/kernels/kernels.hpp"
 
 namespace fetool::calibration {
@@ -16,27 +16,37 @@ using embedding::Metric;
 using kernels::lane_group;
 
 // Doubles hold quantised vectors and their inner products exactly, so one scorer serves both.
+struct Vectors {
+  void add(std::span<const double> values) {
+    rows.emplace_back(values.begin(), values.end());
+    squares.push_back(std::inner_product(values.begin(), values.end(), values.begin(), 0.0));
+  }
+  void add(const embedding::QuantisedVector& rounded) {
+    rows.emplace_back(rounded.integers.begin(), rounded.integers.end());
+    squares.push_back(static_cast<double>(rounded.squares));
+  }
+
+  std::vector<SecretBuffer<double>> rows;
+  SecretBuffer<double> squares;
+};
+
 class EmbeddingScorer final : public Scorer {
  public:
   EmbeddingScorer(Metric metric, Options options) : metric_(metric), options_(std::move(options)) {}
 
-  template <class Values>
-  void add(const Values& values) {
-    const SecretBuffer<double>& vector = vectors_.emplace_back(values.begin(), values.end());
-    squares_.push_back(std::inner_product(vector.begin(), vector.end(), vector.begin(), 0.0));
-    if (!quantiser_) {
-      largest_norm_ = std::max(largest_norm_, std::sqrt(squares_.back()));
-    }
+  void add(std::span<const double> values) {
+    references_.add(values);
+    largest_norm_ = std::max(largest_norm_, std::sqrt(references_.squares.back()));
   }
 
-  std::size_t size() const override { return vectors_.size(); }
+  std::size_t size() const override { return references_.rows.size(); }
 
   ScoreKind kind() const override {
     std::string setup = fmt::format("--length {}", length());
-    if (quantiser_ && metric_ == Metric::euclidean) {
-      setup += fmt::format(" --metric euclidean --max-norm {}", quantiser_->max_norm);
+    if (metric_ == Metric::euclidean) {
+      setup += fmt::format(" --metric euclidean --max-norm {}", max_norm_);
     }
-    if (metric_ == Metric::euclidean || options_.has("scale")) {
+    if (options_.has("scale")) {
       setup += fmt::format(" --scale {}", unit_);
     }
     if (metric_ == Metric::cosine) {
@@ -44,8 +54,6 @@ class EmbeddingScorer final : public Scorer {
     }
     return {"Euclidean distance", MatchRule::at_most, 0, 2 * largest_norm_, true, setup};
   }
-
-  double scale() const override { return unit_; }
 
   void score(Indices probes, Indices references, std::span<double> scores) const override {
     SecretBuffer<double> panel(length() * lane_group, 0.0);
@@ -55,7 +63,7 @@ class EmbeddingScorer final : public Scorer {
           references.subspan(first, std::min(lane_group, references.size() - first));
       for (std::size_t lane = 0; lane < group.size(); ++lane) {
         for (std::size_t item = 0; item < length(); ++item) {
-          panel[item * lane_group + lane] = vectors_[group[lane]][item];
+          panel[item * lane_group + lane] = references_.rows[group[lane]][item];
         }
       }
       for (std::size_t probe = 0; probe < probes.size(); ++probe) {
@@ -70,36 +78,40 @@ class EmbeddingScorer final : public Scorer {
     }
   }
 
-  std::unique_ptr<Scorer> quantised(double threshold) const override {
+  std::optional<embedding::Quantiser> quantiser(double threshold) const override {
     double max_norm = 1;
     if (metric_ == Metric::euclidean) {
-      // Setup's defaults, but with room for these very templates.
+      // Setup's default, but with room for these very templates.
       const double roomy = *parse_real(fmt::format("{:.2g}", 1.1 * largest_norm_));
       max_norm = options_.real("max-norm", 1e-6, 1e9)
                      .value_or(std::max(embedding::default_max_norm(threshold), roomy));
     }
-    const double typical = std::max(threshold, largest_norm_ / 32);
-    const double scale = options_.real("scale", 1e-12, 1e7 / max_norm)
-                             .value_or(embedding::default_scale(metric_, typical));
-    const embedding::Quantiser quantiser{metric_, scale * max_norm, max_norm};
+    return embedding::choose_quantiser({metric_, threshold}, length(), max_norm,
+                                       options_.real("scale", 1e-12, 1e7 / max_norm));
+  }
+
+  std::unique_ptr<Scorer> quantised(const embedding::Quantiser& quantiser) const override {
     auto rounded = std::make_unique<EmbeddingScorer>(metric_, options_);
-    rounded->quantiser_ = quantiser;
-    rounded->unit_ = scale;
+    rounded->unit_ = quantiser.scale;
+    rounded->max_norm_ = quantiser.max_norm;
     rounded->largest_norm_ = largest_norm_;
-    for (const SecretBuffer<double>& vector : vectors_) {
-      rounded->add(quantiser.quantise(vector));
+    rounded->probes_.emplace();
+    for (const SecretBuffer<double>& vector : references_.rows) {
+      rounded->references_.add(quantiser.quantise(vector, embedding::Side::enrolled));
+      rounded->probes_->add(quantiser.quantise(vector, embedding::Side::probe));
     }
     return rounded;
   }
 
  private:
-  std::size_t length() const { return vectors_.front().size(); }
+  std::size_t length() const { return references_.rows.front().size(); }
+  const Vectors& as_probes() const { return probes_ ? *probes_ : references_; }
 
   // The first four probes, with the last repeated if there are fewer.
   void multiply(std::span<double> products, Indices probes, std::span<const double> panel) const {
     std::array<const double*, 4> rows{};
     for (std::size_t row = 0; row < rows.size(); ++row) {
-      rows[row] = vectors_[probes[std::min(row, probes.size() - 1)]].data();
+      rows[row] = as_probes().rows[probes[std::min(row, probes.size() - 1)]].data();
     }
     kernels::active().panel_products(products.data(), rows.data(), panel.data(), length());
   }
@@ -107,16 +119,18 @@ class EmbeddingScorer final : public Scorer {
   double score_of(double product, std::size_t a, std::size_t b) const {
     return metric_ == Metric::cosine
                ? product / (unit_ * unit_)
-               : std::sqrt(std::max(0.0, squares_[a] + squares_[b] - 2 * product)) / unit_;
+               : std::sqrt(
+                     std::max(0.0, as_probes().squares[a] + references_.squares[b] - 2 * product)) /
+                     unit_;
   }
 
   Metric metric_;
   Options options_;
-  std::optional<embedding::Quantiser> quantiser_;
+  double max_norm_ = 1;
   double unit_ = 1;
   double largest_norm_ = 1e-9;  // Before rounding, so that both forms try the same thresholds.
-  std::vector<SecretBuffer<double>> vectors_;
-  SecretBuffer<double> squares_;
+  Vectors references_;
+  std::optional<Vectors> probes_;  // The same templates, where probes are rounded another way.
 };
 
 std::unique_ptr<Scorer> load_embeddings(TemplateFiles& files, const Options& options) {
@@ -125,24 +139,23 @@ std::unique_ptr<Scorer> load_embeddings(TemplateFiles& files, const Options& opt
     throw usage_error("--max-norm is for --metric euclidean");
   }
   const double max_norm = options.real("max-norm", 1e-6, 1e9).value_or(1e9);
-  std::optional<std::size_t> length = options.integer("length", 1, INT32_MAX);
+  input::VectorFiles vectors(options, options.integer("length", 1, INT32_MAX));
   auto scorer = std::make_unique<EmbeddingScorer>(metric, options);
   files.for_each([&](Source& source) {
-    for (input::VectorReader reader(source, options, length); reader.next();) {
+    vectors.read(source, [&](input::VectorReader& reader) {
       const std::span<const double> values = reader.reals();
-      length = values.size();
       at_place(reader.place(), [&] {
         if (metric == Metric::cosine) {
           scorer->add(embedding::normalised(values));
         } else {
-          embedding::Quantiser{metric, 1, max_norm}.quantise(values);  // For its checks.
+          embedding::check_max_norm(values, max_norm);
           scorer->add(values);
         }
       });
       if (!options.has("labels") && reader.id()) {
         files.labels().push_back(*reader.id());
       }
-    }
+    });
   });
   return scorer;
 }

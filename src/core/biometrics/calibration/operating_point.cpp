@@ -51,6 +51,24 @@ std::size_t threshold_for(const Curves& curves, double target) {
   return threshold;
 }
 
+double least_supported_rate(const Curves& curves) {
+  const ErrorCurve& curve = curves.false_matches;
+  return std::max(std::min(3 / static_cast<double>(curve.pairs()), 1e-3), curve.value(0));
+}
+
+std::size_t strictest_supported(const Curves& curves) {
+  std::size_t last = threshold_for(curves, least_supported_rate(curves));
+  std::size_t first = last;
+  while (first > 0 &&
+         curves.false_non_matches.errors(first - 1) == curves.false_non_matches.errors(last)) {
+    --first;
+  }
+  while (curves.false_matches.errors(last) > curves.false_matches.errors(first)) {
+    --last;
+  }
+  return (first + last) / 2;
+}
+
 ThresholdInterval interval_for(const Curves& curves, double target) {
   const ErrorCurve& curve = curves.false_matches;
   const std::size_t chosen = threshold_for(curves, target);

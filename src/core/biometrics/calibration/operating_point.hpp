@@ -27,6 +27,15 @@ EqualError find_equal_error(const Curves& curves);
 // The most lenient threshold whose measured false match rate is at most `target`.
 std::size_t threshold_for(const Curves& curves, double target);
 
+// The least false match rate that so many impostor pairs can show, which is 3 / pairs by the rule
+// of three. For fewer than 3,000 it is 0.1% all the same, and no less than the strictest threshold
+// gives.
+double least_supported_rate(const Curves& curves);
+
+// The threshold for that rate, and then as much stricter as turns away no more genuine pairs. Of a
+// run of thresholds with the same errors, it is the middle one.
+std::size_t strictest_supported(const Curves& curves);
+
 // Where, at 95%, the threshold lies whose true rate is the target: Woodruff's interval, on a log
 // scale. An end is missing if the data sets no limit on that side.
 struct ThresholdInterval {

@@ -152,8 +152,9 @@ std::string det_panel(const Report& report) {
   };
   draw(report.curves, report.curves.kind.name, blue, R"(stroke-width="2.5")");
   if (report.quantised) {
-    draw(report.quantised->curves, fmt::format("quantised at scale {}", report.quantised->scale),
-         orange, R"(stroke-width="1.5" stroke-dasharray="5 3")");
+    draw(report.quantised->curves,
+         fmt::format("quantised at scale {}", report.quantised->quantiser.scale), orange,
+         R"(stroke-width="1.5" stroke-dasharray="5 3")");
   }
 
   const double equal = report.equal_error.rate.value;

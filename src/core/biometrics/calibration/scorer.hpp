@@ -9,6 +9,7 @@
 
 #include "core/base/options.hpp"
 #include "core/base/source.hpp"
+#include "core/biometrics/quantiser.hpp"
 
 // What calibration needs from a kind of template. To add a kind, write a file that defines its
 // TemplateKind, declare that below, and list it in calibrate.cpp.
@@ -40,11 +41,12 @@ class Scorer {
   // from several threads at once, with at most 256 of each.
   virtual void score(Indices probes, Indices references, std::span<double> scores) const = 0;
 
-  // The same templates as the encrypted matcher rounds them, when it is set up near `threshold`.
-  // Null if it rounds nothing. Its kind must have the same range of thresholds.
-  virtual std::unique_ptr<Scorer> quantised(double /*threshold*/) const { return nullptr; }
-  // What such a scorer multiplies by before it rounds.
-  virtual double scale() const { return 1; }
+  // How the encrypted matcher rounds these templates when it is set up at `threshold`, if it does.
+  virtual std::optional<embedding::Quantiser> quantiser(double /*threshold*/) const { return {}; }
+  // The same templates, so rounded. Its kind must have the same range of thresholds.
+  virtual std::unique_ptr<Scorer> quantised(const embedding::Quantiser& /*quantiser*/) const {
+    return nullptr;
+  }
 };
 
 // The user's files of templates, and the labels that they carry.

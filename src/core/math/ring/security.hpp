@@ -14,6 +14,9 @@ struct CoreSvp {
 
 CoreSvp estimate_core_svp(std::size_t degree, double modulus_bits, double sigma);
 
+// What estimate_gate_bits must give for the ring of a new setup.
+constexpr int least_gate_bits = 128;
+
 // log2 of the gates in the best known classical attack on a ternary secret with errors of width
 // 3.2. docs/lattice-estimates.md compares both estimates with the public lattice estimator's.
 double estimate_gate_bits(std::size_t degree, double modulus_bits);

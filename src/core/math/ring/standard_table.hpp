@@ -6,7 +6,8 @@
 namespace fetool::ring {
 
 // Classical security by the Homomorphic Encryption Standard (2018), for a ternary secret and errors
-// of width 3.2: 128, 192 or 256 bits, or 0 where the table gives none of those.
+// of width 3.2: 128, 192 or 256 bits, or 0 where the table gives none of those. Attacks have gained
+// up to 3 bits on its 128, so it only admits stored rings; estimate_gate_bits chooses new ones.
 inline int standard_security_bits(std::size_t degree, double modulus_bits) {
   struct Row {
     std::size_t degree;

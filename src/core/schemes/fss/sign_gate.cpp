@@ -1,5 +1,6 @@
 #include "core/schemes/fss/sign_gate.hpp"
 
+#include <cmath>
 #include <cstring>
 #include <stdexcept>
 
@@ -80,6 +81,16 @@ SignGate::SignGate(unsigned bits) : bits_(bits) {
 
 std::size_t SignGate::correction_bytes() const {
   return sizeof(AesBlock) + (levels() + 1) * sizeof(Level);
+}
+
+// A level's correction tells a holder the hash of a child of the other's seed, so a guess at a
+// 127-bit seed costs one call of AES, and is tried on every level of every key of a batch at once.
+// A call is 160 S-boxes of over 100 gates and 36 column mixes of about 90, which is over 2^14.
+int SignGate::security_bits() const {
+  constexpr double seed_bits = 127;
+  constexpr double aes_gate_bits = 14;
+  const auto targets = static_cast<double>(batch_size * (levels() + 1));
+  return static_cast<int>(seed_bits - std::log2(targets) + aes_gate_bits);
 }
 
 void SignGate::deal(const std::array<Seed, 2>& seeds, std::uint64_t batch,

@@ -9,9 +9,12 @@
 // Function secret sharing of the sign of a masked number. Two holders open x + r modulo 2^bits,
 // and each then finds, alone, one share of the bit [x >= 0].
 //
-// The sign of x is msb(x + r) ^ msb(r) ^ [low(x + r) < low(r)]. The comparison is the tree of
-// Boyle, Gilboa and Ishai's point function (2016), whose control bits are shares of "this node is
-// on the path to low(r)". The last seven levels are one 128-bit leaf.
+// It stands for the interval gate of the Monchi paper's section 3.5. Take x as (x + r) - r: the low
+// bits borrow from the top one just if low(x + r) < low(r). So the sign of x is
+// msb(x + r) ^ msb(r) ^ [low(x + r) < low(r)]. The comparison is the tree of Boyle, Gilboa and
+// Ishai's point function (2016), whose control bits are shares of "this node is on the path to
+// low(r)". A number is less if it leaves that path to the left. The last seven levels are one
+// 128-bit leaf. The answer is exact for every x from -2^(bits - 1) to 2^(bits - 1) - 1.
 //
 // A key is for one use. Keys come in numbered batches. A holder's secrets for every batch (root
 // seeds, shares of r, and pads for the answers) are expanded from its seed. The rest, the
@@ -23,6 +26,7 @@ constexpr std::size_t batch_size = kernels::aes_batch;
 template <class Value>
 using Batch = std::array<Value, batch_size>;
 
+// The gate for numbers of one width. It holds no key: the dealer and each holder bring their seeds.
 class SignGate {
  public:
   static constexpr unsigned least_bits = 8;
@@ -33,9 +37,12 @@ class SignGate {
   unsigned bits() const { return bits_; }
   // 2^bits - 1
   std::uint32_t value_mask() const { return ~0U >> (32 - bits_); }
+  // log2 of the gates that it takes one holder to unmask some one number of a batch.
+  int security_bits() const;
   // Of one batch.
   std::size_t correction_bytes() const;
 
+  // The dealer's step: one batch's corrections, from both holders' seeds.
   void deal(const std::array<Seed, 2>& seeds, std::uint64_t batch,
             std::span<std::uint8_t> corrections) const;
 

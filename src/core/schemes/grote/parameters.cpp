@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/error.hpp"
+#include "core/math/ring/standard_table.hpp"
 #include "core/schemes/grote/layout.hpp"
 
 namespace fetool::grote {
@@ -46,10 +47,40 @@ std::size_t chain_primes(const Parameters& parameters) {
          derive_comparison(parameters).primes();
 }
 
+// Twelve primes of 29 bits and three special ones of 30 would make 438 bits, and 128 bits of
+// security at this degree leave room for 427. So the bits come off where they buy no precision.
+// From the last prime down:
+// - 24 bits rescale the scores, which leaves them at a scale of 2^34 for the giant steps. The mask
+//   that merges them then has 2^23, and its rounding adds half the noise that those steps would at
+//   2^29.
+// - 29 bits rescale that mask, and each of the step's eight levels.
+// - 25 bits rescale the masks of the pools. Their rounding is a sixth of that rescaling's own
+// noise.
+// - 29 bits hold the indicators.
+// The special primes are one bit wider than the widest digit, so a rotation adds 2% to a probe's
+// noise.
+ckks::Parameters exact_ring() {
+  return ckks::parameters_of_widths(16384, {29, 25, 29, 29, 29, 29, 29, 29, 29, 29, 29, 24},
+                                    {30, 29, 29});
+}
+
+// Any ring of equally wide primes that the Standard's table admits may be stored.
+bool is_sound_ring(const Parameters& parameters) {
+  const ckks::Parameters& ring = parameters.ckks;
+  const std::size_t chain = chain_primes(parameters);
+  const std::size_t special = ring.special.size();
+  return (parameters.pooling == Pooling::exact && ring == exact_ring()) ||
+         (special >= divide_up(chain, ckks::most_digits) &&
+          special <= divide_up(chain, ckks::least_digits) &&
+          ring::standard_security_bits(ring.degree, ring.modulus_bits()) > 0 &&
+          ring == ckks::make_parameters(ring.degree, chain, special));
+}
+
 Parameters derive_exact(Parameters parameters) {
-  parameters.ckks = ckks::secure_parameters(chain_primes(parameters)).value();
+  parameters.ckks = exact_ring();
   parameters.grid = grid_for(parameters.capacity, parameters.ckks.slots());
-  // A polynomial is steepest near the ends of its domain.
+  // A series in cos a resolves equal gaps in a, so the band narrows as sin a, sqrt(1 -
+  // threshold^2). The search starts a little below the widths that succeed.
   const int first =
       static_cast<int>(16 * std::sqrt(1 - parameters.threshold * parameters.threshold)) + 4;
   for (int width = first; width <= widest_exact_band; ++width) {
@@ -122,7 +153,9 @@ Power power_for(std::size_t alpha, const Band& band) {
   return {alpha, shift, 1 / (1 + shift + power_score_error)};
 }
 
-// A whole grid of scores at the low end must sum to less than the comparison can see.
+// A whole grid of scores at the low end must sum to less than the comparison can see: so
+// (low + shift) / (threshold + shift) is `ratio`, and with shift = (1 - low) / 2 that gives `low`.
+// At the high end, one score's power is as many times the threshold's as the comparison needs.
 Band power_band(double threshold, std::size_t alpha, std::size_t grid) {
   const auto root = [&](double value) { return std::pow(value, 1 / static_cast<double>(alpha)); };
   const double ratio = 1 / root(comparison_gap * noise_allowance * static_cast<double>(grid));
@@ -149,7 +182,7 @@ void check_parameters(const Parameters& parameters) {
            ? parameters.alpha == 0
            : parameters.alpha % 2 == 0 && parameters.alpha >= 4 && parameters.alpha <= most_alpha &&
                  parameters.power()(parameters.threshold) >= least_power) &&
-      parameters.ckks == ckks::secure_parameters(chain_primes(parameters)) &&
+      is_sound_ring(parameters) &&
       parameters.grid == grid_for(parameters.grid, exact ? parameters.ckks.slots() : least_grid) &&
       std::has_single_bit(parameters.diagonals) &&
       parameters.diagonals <= feature_pairs(parameters.length);
@@ -188,12 +221,15 @@ Comparison derive_comparison(const Parameters& parameters) {
   std::vector<double> needed_bits;
   while (std::log2(high / comparison_gap) + level < signal_bits) {
     needed_bits.push_back(signal_bits + 1 - std::log2(high / comparison_gap));
+    // The fold is symmetric about b / 2, so it takes no u from `high` to 1 below where it takes
+    // `high`.
     const double b = 1 + 2 * high;
     comparison.folds.push_back({b, 1});
     low = 4 * low * (b - low) / (b * b);
     high = 4 * high * (b - high) / (b * b);
   }
-  // Backwards from the step's scale: each fold drops the fewest primes that leave it precise.
+  // Backwards from the step's scale: each fold drops the fewest primes that leave it precise. A
+  // fold squares the scale, and gives up 2 bits to its factor 4 and `level` to each prime.
   double bits = level + 1;
   for (std::size_t i = comparison.folds.size(); i-- > 0;) {
     bits = (bits + 2 + level) / 2;
@@ -210,6 +246,7 @@ Comparison derive_comparison(const Parameters& parameters) {
   };
   comparison.shape = {in_domain(low), in_domain(high), 1.0 / 16, 1.0 / 16};
   const double gap = std::acos(comparison.shape.low) - std::acos(comparison.shape.high);
+  // By trial, a minimax step errs by less than 1/16 once its terms times its gap in angle reach 5.
   comparison.depth = static_cast<std::size_t>(std::ceil(std::log2(5 / gap)));
   return comparison;
 }

@@ -6,6 +6,7 @@
 #include "core/random/system.hpp"
 #include "core/store/slot_counter.hpp"
 #include "core/store/spool.hpp"
+#include "core/workflows/common/lookalike_guard.hpp"
 #include "core/workflows/grote/embeddings.hpp"
 #include "core/workflows/grote/gallery.hpp"
 #include "core/workflows/grote/keys.hpp"
@@ -29,13 +30,17 @@ std::vector<std::string> read_templates(Call& call, const Scheme& scheme,
                                         const std::function<void(std::span<const double>)>& take) {
   const bool ids_given = call.options.has(id_option.name) || call.options.has(ids_option.name);
   std::vector<std::optional<std::string>> own_ids;
+  embedding::Batch batch({embedding::Metric::cosine, scheme.parameters.threshold});
   Progress progress("enrolling", 0);
-  read_embeddings(call, scheme.parameters.length, [&](auto values, const auto& reader) {
+  const auto take_row = [&](auto values, const auto& reader) {
     own_ids.push_back(ids_given ? std::nullopt : reader.id());
     take(values);
     progress.advance();
-  });
-  return enrolment_ids(call, own_ids);
+  };
+  read_embeddings(call, scheme.parameters.length, take_row, &batch);
+  std::vector<std::string> ids = enrolment_ids(call, own_ids);
+  refuse_lookalikes(call.options, batch);
+  return ids;
 }
 
 // The provider's step. Slots stay free for the next enrolment unless it is committed.

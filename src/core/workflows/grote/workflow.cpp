@@ -2,6 +2,7 @@
 
 #include "core/input/vector_reader.hpp"
 #include "core/store/slot_counter.hpp"
+#include "core/workflows/common/lookalike_guard.hpp"
 #include "core/workflows/grote/gallery.hpp"
 #include "core/workflows/grote/keys.hpp"
 #include "core/workflows/grote/settings.hpp"
@@ -56,18 +57,18 @@ std::vector<FileKind> kinds() {
 
 std::vector<Step> steps() {
   const OptionSpecs probing = OptionSpecs{id_option} + input::reading_options();
-  const OptionSpecs enrolling = OptionSpecs{ids_option} + probing;
+  const OptionSpecs enrolling = OptionSpecs{ids_option, lookalikes_option} + probing;
   return {
       {everyone, "enroll", user_data, nothing, OptionSpecs{replace_option} + enrolling,
        enroll_here},
-      {everyone, "match", user_data, results, probing, match_here},
+      {everyone, "match", user_data, results, probing + OptionSpecs{lookalikes_option}, match_here},
       {everyone, "gallery rekey", nothing, nothing, {}, rekey_here},
       {"provider", "enroll", user_data, "enrolment", enrolling, provider_enroll},
       {"provider",
        "match",
        "indicators",
        results,
-       {id_option, probe_option, lifetime_option},
+       {id_option, probe_option, lifetime_option, lookalikes_option},
        provider_match},
       {"provider", "gallery rekey", "old-gallery", "new-gallery", {}, provider_rekey},
       {"provider", "gallery rekey", "key-update", nothing, {}, take_key_update},

@@ -4,7 +4,9 @@
 
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
+#include "core/biometrics/eye_batch.hpp"
 #include "core/format/message.hpp"
+#include "core/workflows/common/lookalike_guard.hpp"
 #include "core/workflows/iris/records.hpp"
 
 namespace fetool::iris {
@@ -51,6 +53,14 @@ Captures read_captures(Call& call, const Settings& settings, CapturedFor purpose
       }
       call.console.warn(fault);
     }
+  }
+  if (purpose == CapturedFor::enrolment) {
+    const Rule rule{settings.layout.shape, settings.shifts, settings.min_bits, settings.threshold,
+                    settings.full_bits};
+    refuse_lookalikes(
+        call.options, count_matching_pairs(captures.eyes, rule),
+        fmt::format("either these are mostly one eye, or the threshold {} is too large",
+                    settings.threshold));
   }
   return captures;
 }

@@ -16,7 +16,7 @@ struct Captures {
 };
 
 // Every template of the call's inputs. One that has too few valid bits ever to match is bad input
-// for an enrolment. As a probe it is warned of, and fails like any other.
+// for an enrolment, as are lookalikes. As a probe it is warned of, and fails like any other.
 enum class CapturedFor { enrolment, login };
 Captures read_captures(Call& call, const Settings& settings, CapturedFor purpose);
 

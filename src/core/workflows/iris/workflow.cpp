@@ -1,5 +1,6 @@
 #include "core/workflows/iris/workflow.hpp"
 
+#include "core/workflows/common/lookalike_guard.hpp"
 #include "core/workflows/common/results.hpp"
 #include "core/workflows/iris/client.hpp"
 #include "core/workflows/iris/steps.hpp"
@@ -14,7 +15,8 @@ std::vector<Step> two_party_steps() {
   const OptionSpecs reading = OptionSpecs{token_passphrase_option} + input::iris_reading_options();
   const OptionSpecs capturing = OptionSpecs{token_option} + reading;
   const OptionSpecs enrolling =
-      OptionSpecs{id_option, ids_option, new_token_option, protect_option} + reading;
+      OptionSpecs{id_option, ids_option, new_token_option, protect_option, lookalikes_option} +
+      reading;
   const OptionSpecs deciding{id_option, show_score_option};
   const OptionSpecs answering{challenge_option};
   std::vector<Step> steps{

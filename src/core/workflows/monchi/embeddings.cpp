@@ -1,42 +1,24 @@
 #include "core/workflows/monchi/embeddings.hpp"
 
-#include <cmath>
-
 #include "core/base/progress.hpp"
-#include "core/input/vector_reader.hpp"
+#include "core/input/vector_files.hpp"
+#include "core/workflows/common/lookalike_guard.hpp"
 #include "core/workflows/common/row_batches.hpp"
 #include "core/workflows/parties/enrolment_ids.hpp"
 
 namespace fetool::monchi {
 namespace {
 
-// Where every feature rounds the same way, as in a code of plus and minus ones, the vector grows or
-// shrinks, and its cosines with it. Chance alone stays well within this limit.
-bool is_stretched(const Encoding& encoding, std::span<const std::int32_t> rounded) {
-  double squares = 0;
-  for (const double value : rounded) {
-    squares += value * value;
-  }
-  const double expected = encoding.scale * encoding.scale;
-  return std::abs(squares - expected) > 0.03 * expected + static_cast<double>(rounded.size()) / 6;
-}
-
 void read_encoded(Call& call, const Encoding& encoding, std::size_t batch_rows,
                   const std::function<void(input::VectorReader&, Rows&)>& append,
                   const TakeRows& take) {
-  bool watch_rounding = encoding.is_cosine();
   const auto read = [&](Rows& rows, const auto& end_row) {
+    input::VectorFiles files(call.options, encoding.length);
     for (Input& file : call.inputs) {
-      for (input::VectorReader reader(file.data(), call.options, encoding.length); reader.next();) {
+      files.read(file.data(), [&](input::VectorReader& reader) {
         append(reader, rows);
-        if (watch_rounding && is_stretched(encoding, std::span(rows).last(encoding.length))) {
-          watch_rounding = false;
-          call.console.warn(
-              reader.place() +
-              ": rounding moves this vector's cosines by 3% or more; set up with a larger --scale");
-        }
         end_row();
-      }
+      });
     }
   };
   gather_batches<std::int32_t>(batch_rows * encoding.encoded_length(), read, take);
@@ -59,15 +41,19 @@ std::vector<std::string> read_templates(Call& call, const Scheme& scheme, const 
   const Encoding& encoding = scheme.settings.encoding;
   const bool ids_given = call.options.has(id_option.name) || call.options.has(ids_option.name);
   std::vector<std::optional<std::string>> own_ids;
+  embedding::Batch batch(encoding);
   Progress progress("enrolling", 0);
   const auto append = [&](input::VectorReader& reader, Rows& rows) {
     const auto values = reader.reals();
     at_place(reader.place(), [&] { encoding.append_template(rows, values); });
+    batch.add(values);
     own_ids.push_back(ids_given ? std::nullopt : reader.id());
     progress.advance();
   };
   read_encoded(call, encoding, scheme.bundles_at_once() * scheme.layout().slots, append, take);
-  return enrolment_ids(call, own_ids);
+  std::vector<std::string> ids = enrolment_ids(call, own_ids);
+  refuse_lookalikes(call.options, batch);
+  return ids;
 }
 
 }  // namespace fetool::monchi

@@ -13,7 +13,7 @@ using TakeRows = std::function<void(std::span<const std::int32_t>)>;
 
 void read_probes(Call& call, const Scheme& scheme, const TakeRows& take);
 
-// Returns their ids.
+// Returns their ids. A batch of lookalikes is refused only once all of it has been handed on.
 std::vector<std::string> read_templates(Call& call, const Scheme& scheme, const TakeRows& take);
 
 }  // namespace fetool::monchi

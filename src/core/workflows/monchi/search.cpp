@@ -7,6 +7,7 @@
 #include "core/random/system.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
 #include "core/store/spool.hpp"
+#include "core/workflows/common/lookalike_guard.hpp"
 #include "core/workflows/common/results.hpp"
 #include "core/workflows/monchi/embeddings.hpp"
 #include "core/workflows/monchi/gallery.hpp"
@@ -21,20 +22,31 @@
 namespace fetool::monchi {
 namespace {
 
-// For each probe, the ids that it matches.
-using Found = std::vector<std::vector<std::string>>;
+struct Found {
+  std::vector<std::vector<std::string>> ids;  // For each probe, those that it matches.
+  std::uint64_t searched = 0;
+};
 
 void add_hits(Found& found, const Hits& hits, const std::vector<std::string>& ids) {
+  found.ids.resize(hits.size());
+  found.searched += ids.size();
   for (std::size_t probe = 0; probe < hits.size(); ++probe) {
     for (const std::size_t row : hits[probe]) {
-      found[probe].push_back(ids[row]);
+      found.ids[probe].push_back(ids[row]);
     }
+  }
+}
+
+void refuse_crowds(const Call& call, std::uint64_t first_probe, const Found& found) {
+  const Encoding encoding = call.params(settings_from_json).encoding;
+  for (const std::vector<std::string>& ids : found.ids) {
+    refuse_many_hits(call.options, encoding, first_probe++, ids.size(), found.searched);
   }
 }
 
 // Ids are sorted, so that a result does not depend on where its templates lie.
 void write_found(Call& call, std::uint64_t first_probe, Found found) {
-  for (std::vector<std::string>& ids : found) {
+  for (std::vector<std::string>& ids : found.ids) {
     std::ranges::sort(ids);
     write_verdict(call, first_probe++,
                   {ids.empty() ? Verdict::no_match : Verdict::match, std::move(ids)});
@@ -66,7 +78,6 @@ void add_decisions(Found& found, const Party& gate, const std::vector<Message>& 
   if (opened[0] != opened[1]) {
     throw bad_input("{} and {} answer different masked shares", name, pair[1].file().name());
   }
-  found.resize(search.probes);
   add_hits(found, decide(search.probes, answers[0], answers[1]), ids);
 }
 
@@ -135,8 +146,9 @@ void match_here(Call& call) {
   probes.drain<std::int32_t>([&](auto rows) {
     StepTimes times;
     const Hits hits = search_here(scheme, keys, rows, gallery.searched(roster), times);
-    Found found(hits.size());
+    Found found;
     add_hits(found, hits, roster.ids);
+    refuse_crowds(call, done, found);
     write_found(call, done, std::move(found));
     done += hits.size();
     progress.advance();
@@ -166,6 +178,7 @@ void gate_match(Call& call) {
   const store::Stamp stamp = is_from_shards(call, "decision-share")
                                  ? decide_shards(call, gate, found)
                                  : decide_whole(call, gate, found);
+  refuse_crowds(call, 0, found);
   take_answer(gate, gate.name(), stamp, awaited_by(call), call.inputs.front().name());
   write_found(call, 0, std::move(found));
 }

@@ -14,13 +14,10 @@
 namespace fetool::monchi {
 namespace {
 
-constexpr std::int64_t most_length = 2048;
+constexpr std::int64_t most_length = embedding::most_length;
 constexpr std::int64_t most_capacity = 1'000'000'000;
 constexpr double least_real = 1e-12;
 constexpr double most_real = 1e12;
-// A search for a 127-bit seed can aim at the few thousand that share a batch's AES key.
-constexpr int comparison_security_bits = 115;
-constexpr unsigned most_score_bits = 28;
 // The noise's deviation stays this many bits below q. A score is then off by one with probability
 // below 2^-16, and to be off by more the noise would have to reach 2^15 deviations.
 constexpr double least_spare_bits = 16;
@@ -28,16 +25,6 @@ constexpr double least_spare_bits = 16;
 double spare_bits(const Settings& settings) {
   return ring::modulus_bits(settings.ring.primes) -
          bgv::score_noise_bits(settings.ring, settings.layout());
-}
-
-// Where a very large maximum norm would overflow the default scale, as few as 64 steps of the
-// threshold will do.
-double fitting_scale(Encoding encoding) {
-  encoding.scale = embedding::default_scale(encoding.metric, encoding.threshold);
-  while (encoding.score_bits() > most_score_bits && encoding.scale * encoding.threshold >= 128) {
-    encoding.scale /= 2;
-  }
-  return encoding.scale;
 }
 
 // The width that sends the fewest ciphertexts, to the server and on to two holders, of those that
@@ -58,35 +45,38 @@ std::size_t balanced_width(std::size_t degree, std::size_t length, std::uint64_t
 
 Encoding chosen_encoding(const Options& options) {
   options.require("length").require("threshold");
-  Encoding encoding{.length = static_cast<std::size_t>(*options.integer("length", 1, most_length)),
-                    .metric = embedding::chosen_metric(options),
-                    .max_norm = 1};
-  if (encoding.is_cosine()) {
-    if (options.has("max-norm")) {
-      throw usage_error("--max-norm applies only to --metric euclidean");
-    }
-    encoding.threshold = *options.real("threshold", -1, 1);
-  } else {
-    encoding.threshold = *options.real("threshold", 1e-6, 1e6);
-    encoding.max_norm = options.real("max-norm", 1e-6, 1e9)
-                            .value_or(embedding::default_max_norm(encoding.threshold));
+  const auto length = static_cast<std::size_t>(*options.integer("length", 1, most_length));
+  embedding::Rule rule{embedding::chosen_metric(options)};
+  if (rule.is_cosine() && options.has("max-norm")) {
+    throw usage_error("--max-norm applies only to --metric euclidean");
   }
-  encoding.scale = options.real("scale", least_real, most_real).value_or(fitting_scale(encoding));
-  if (encoding.score_bits() > most_score_bits) {
-    throw usage_error("scores would need {} bits, and at most {} fit", encoding.score_bits(),
-                      most_score_bits)
-        .with_hint(encoding.is_cosine() ? "lower --scale" : "lower --max-norm or --scale");
+  rule.threshold =
+      rule.is_cosine() ? *options.real("threshold", -1, 1) : *options.real("threshold", 1e-6, 1e6);
+  const Encoding encoding{
+      embedding::choose_quantiser(rule, length, options.real("max-norm", 1e-6, 1e9),
+                                  options.real("scale", least_real, most_real))};
+  if (const auto flaw = encoding.flaw()) {
+    throw Error(*flaw);
   }
   return encoding;
 }
 
+unsigned least_plain_bits(const Encoding& encoding) {
+  return std::max(encoding.score_bits(), fss::SignGate::least_bits);
+}
+
+Error insecure_ring(const bgv::Parameters& ring) {
+  return bad_input("insecure: degree {} does not give 128 bits with a modulus of {:.1f} bits",
+                   ring.degree, ring::modulus_bits(ring.primes));
+}
+
+// The Standard's table is the floor for a stored ring. A new one must pass the estimate too.
 bgv::Parameters ring_from_json(const Json& params, unsigned score_bits) {
   const bgv::Parameters ring{static_cast<std::size_t>(integer_field(params, "degree", 1, 1 << 20)),
                              words_field(params, "primes"), score_bits};
   bgv::check_parameters(ring);
   if (ring::standard_security_bits(ring.degree, ring::modulus_bits(ring.primes)) == 0) {
-    throw bad_input("insecure: degree {} does not give 128 bits with a modulus of {:.1f} bits",
-                    ring.degree, ring::modulus_bits(ring.primes));
+    throw insecure_ring(ring);
   }
   return ring;
 }
@@ -98,7 +88,10 @@ Json encoding_facts(const Encoding& encoding) {
   if (!encoding.is_cosine()) {
     facts["max_norm"] = encoding.max_norm;
   }
-  facts.update({{"scale", encoding.scale}, {"score_bits", encoding.score_bits()}});
+  facts.update(
+      {{"scale", encoding.scale},
+       {"rounding", encoding.rounding == embedding::Rounding::nearest ? "nearest" : "dithered"},
+       {"score_bits", least_plain_bits(encoding)}});
   return facts;
 }
 
@@ -110,28 +103,16 @@ std::uint64_t packed_limbs_size(const Settings& settings, std::size_t count) {
   return size;
 }
 
-}  // namespace
-
-OptionSpecs setup_options() {
-  return {{"length", "N", "features in an embedding, up to 2048"},
-          {"threshold", "X", "the least cosine similarity, or the greatest distance, that matches"},
-          {"metric", "cosine|euclidean", "how embeddings are compared (default: cosine)"},
-          {"max-norm", "X", "for euclidean, the longest embedding (default: 4 x the threshold)"},
-          {"scale", "X", "multiply by this before rounding (default: 256 for cosine)"},
-          {"capacity", "N", "the expected size of the gallery; not a limit (default: 1000)"},
-          {"packing", "auto|matrix|integer", "auto, the default, suits the capacity"},
-          params_option};
-}
-
-Json plan(const Options& options) {
-  const Encoding encoding = chosen_encoding(options);
-  const std::int64_t capacity = options.integer("capacity", 1, most_capacity).value_or(1000);
-  const auto packing = options.choice("packing", {"auto", "matrix", "integer"}).value_or("auto");
-  const std::string name = options.text("params").value_or("standard");
+Json params_with_ring(const Encoding& encoding, std::int64_t capacity, std::string_view packing,
+                      const std::string& name) {
   const Json preset = load_params("monchi", name);
   return at_place(name, [&] {
     refuse_unknown_fields(preset, {"degree", "primes"});
-    const bgv::Parameters ring = ring_from_json(preset, encoding.score_bits());
+    const bgv::Parameters ring = ring_from_json(preset, least_plain_bits(encoding));
+    const double modulus_bits = ring::modulus_bits(ring.primes);
+    if (ring::estimate_gate_bits(ring.degree, modulus_bits) < ring::least_gate_bits) {
+      throw insecure_ring(ring);
+    }
     std::size_t width = packing == "matrix" ? encoding.encoded_length() : 1;
     if (packing == "auto") {
       width = balanced_width(ring.degree, encoding.encoded_length(), capacity);
@@ -146,22 +127,57 @@ Json plan(const Options& options) {
   });
 }
 
+}  // namespace
+
+OptionSpecs setup_options() {
+  return {{"length", "N", "features in an embedding, up to 2048"},
+          {"threshold", "X", "the least cosine similarity, or the greatest distance, that matches"},
+          {"metric", "cosine|euclidean", "how embeddings are compared (default: cosine)"},
+          {"max-norm", "X", "for euclidean, the longest embedding (default: 4 x the threshold)"},
+          {"scale", "X", "multiply by this before rounding (default: 512 for cosine)"},
+          {"capacity", "N", "the expected size of the gallery; not a limit (default: 1000)"},
+          {"packing", "auto|matrix|integer", "auto, the default, suits the capacity"},
+          params_option};
+}
+
+Json plan(const Options& options) {
+  const Encoding encoding = chosen_encoding(options);
+  const std::int64_t capacity = options.integer("capacity", 1, most_capacity).value_or(1000);
+  const auto packing = options.choice("packing", {"auto", "matrix", "integer"}).value_or("auto");
+  if (const auto name = options.text("params")) {
+    return params_with_ring(encoding, capacity, packing, *name);
+  }
+  try {
+    return params_with_ring(encoding, capacity, packing, "standard");
+  } catch (const Error&) {
+    // The scores are too wide for that modulus. This one holds the widest under every packing.
+    return params_with_ring(encoding, capacity, packing, "high");
+  }
+}
+
 Settings settings_from_json(const Json& params) {
-  refuse_unknown_fields(params, {"length", "metric", "threshold", "max_norm", "scale", "score_bits",
-                                 "capacity", "features_per_polynomial", "degree", "primes"});
+  refuse_unknown_fields(
+      params, {"length", "metric", "threshold", "max_norm", "scale", "rounding", "score_bits",
+               "capacity", "features_per_polynomial", "degree", "primes"});
   const std::string metric = text_field(params, "metric");
   if (metric != "cosine" && metric != "euclidean") {
     throw bad_input("there is no metric called {}", in_quotes(metric));
   }
   const bool cosine = metric == "cosine";
+  const std::string rounding =
+      params.contains("rounding") ? text_field(params, "rounding") : "nearest";
+  if (rounding != "nearest" && rounding != "dithered") {
+    throw bad_input("there is no rounding called {}", in_quotes(rounding));
+  }
   const Encoding encoding{
-      static_cast<std::size_t>(integer_field(params, "length", 1, most_length)),
-      cosine ? embedding::Metric::cosine : embedding::Metric::euclidean,
-      real_field(params, "threshold", cosine ? -1 : least_real, cosine ? 1 : most_real),
-      cosine ? 1 : real_field(params, "max_norm", least_real, most_real),
-      real_field(params, "scale", least_real, most_real)};
+      {{cosine ? embedding::Metric::cosine : embedding::Metric::euclidean,
+        real_field(params, "threshold", cosine ? -1 : least_real, cosine ? 1 : most_real)},
+       static_cast<std::size_t>(integer_field(params, "length", 1, most_length)),
+       cosine ? 1 : real_field(params, "max_norm", least_real, most_real),
+       real_field(params, "scale", least_real, most_real),
+       rounding == "nearest" ? embedding::Rounding::nearest : embedding::Rounding::dithered}};
   const auto bits = static_cast<unsigned>(
-      integer_field(params, "score_bits", encoding.score_bits(), most_score_bits));
+      integer_field(params, "score_bits", least_plain_bits(encoding), embedding::most_score_bits));
   Settings settings{encoding,
                     static_cast<std::uint64_t>(integer_field(params, "capacity", 1, most_capacity)),
                     static_cast<std::size_t>(
@@ -198,24 +214,16 @@ Description describe(const Setup& setup) {
                             {"templates_per_block", layout.slots},
                             {"degree", settings.ring.degree},
                             {"modulus_bits", std::round(10 * modulus_bits) / 10}});
-  describe_ring_security(settings.ring.degree, modulus_bits, description);
+  const int comparison_bits = fss::SignGate(settings.ring.plain_bits).security_bits();
+  describe_ring_security(settings.ring.degree, modulus_bits, description, comparison_bits);
   description.facts.update(
-      {{"comparison_security_bits", comparison_security_bits},
+      {{"comparison_security_bits", comparison_bits},
        {"log2_chance_of_a_unit_error", -static_cast<int>(spare_bits(settings))}});
   const Traffic traffic = traffic_of(settings, settings.capacity);
   description.sizes = {{"gallery", divide_up(settings.capacity, layout.slots) * traffic.probe},
                        {"probe", traffic.probe},
                        {"scores", traffic.scores},
                        {"one_time_keys_per_search", traffic.keys}};
-  const Encoding& encoding = settings.encoding;
-  if (encoding.scale * (encoding.is_cosine() ? 1 : encoding.threshold) < 64) {
-    description.warnings.emplace_back("at so small a --scale, rounding will change many decisions");
-  } else if (encoding.is_cosine() && (1 - encoding.threshold) * encoding.scale < 2) {
-    // Rounding moves a vector's score against itself by about 0.6 / scale.
-    description.warnings.emplace_back(
-        "the threshold is so near 1 that, after rounding, an embedding may not match itself; "
-        "lower it, or raise --scale");
-  }
   return description;
 }
 

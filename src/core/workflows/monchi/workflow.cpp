@@ -4,6 +4,7 @@
 #include "core/random/system.hpp"
 #include "core/store/dealer.hpp"
 #include "core/store/one_time_keys.hpp"
+#include "core/workflows/common/lookalike_guard.hpp"
 #include "core/workflows/monchi/gallery.hpp"
 #include "core/workflows/monchi/keyring.hpp"
 #include "core/workflows/monchi/steps.hpp"
@@ -91,7 +92,7 @@ std::vector<FileKind> kinds() {
 
 std::vector<Step> steps() {
   const OptionSpecs probing = OptionSpecs{id_option} + input::reading_options();
-  const OptionSpecs enrolling = OptionSpecs{ids_option} + probing;
+  const OptionSpecs enrolling = OptionSpecs{ids_option, lookalikes_option} + probing;
   const OptionSpecs dealing{
       {"searches", "N", "make one-time keys for this many probes"},
       {"gallery-size", "N",
@@ -100,7 +101,7 @@ std::vector<Step> steps() {
   std::vector<Step> all{
       {everyone, "enroll", user_data, nothing, OptionSpecs{replace_option} + enrolling,
        enroll_here},
-      {everyone, "match", user_data, results, probing, match_here},
+      {everyone, "match", user_data, results, probing + OptionSpecs{lookalikes_option}, match_here},
       {everyone, "keygen", nothing, "pool", dealing, dealer_keygen},
       {everyone, "keygen", "pool", nothing, {}, take_pool},
       {everyone, "gallery rekey", nothing, nothing, {}, rekey_here},
@@ -113,7 +114,7 @@ std::vector<Step> steps() {
        "match",
        "decision-share",
        results,
-       {id_option, probe_option, lifetime_option},
+       {id_option, probe_option, lifetime_option, lookalikes_option},
        gate_match},
       {"gate", "gallery rekey", "key-update", nothing, {}, take_key_update},
       {"server", "enroll", "enrolment", nothing, {replace_option}, server_enroll},

@@ -36,6 +36,10 @@ TEST(LatticeEstimates, CoreSvpFindsTheEstimatorsBlockSize) {
 TEST(LatticeEstimates, TheCostOfAnAttackIsAtMostTheEstimatorsAndCloseToIt) {
   for (const auto& [degree, modulus_bits, bits] : std::initializer_list<Estimated>{
            // The rings of monchi and grote, by the cheapest attack that was tried.
+           {4096, 105, 130.25},
+           {8192, 113.3, 258.59},
+           {16384, 427, 129.26},
+           {32768, 847, 131.36},
            {4096, 108, 126.41},
            {8192, 108, 272.82},
            {16384, 437.954, 125.92},

@@ -186,11 +186,13 @@ TEST(CkksStep, KeepsToItsShapeBetweenGridPointsOrSaysThatItCannot) {
   EXPECT_GT(fit_step(shape, 64).excess, 1);
 }
 
-TEST(CkksParameters, StayWithinTheStandardsTable) {
-  EXPECT_EQ(secure_parameters(12)->degree, 16384);
-  EXPECT_LE(secure_parameters(12)->modulus_bits(), 438);
-  EXPECT_EQ(secure_parameters(13)->degree, 32768);
-  EXPECT_LE(secure_parameters(24)->modulus_bits(), 881);
+// The moduli are the largest to which the lattice estimator gives 128 bits, or a little less.
+TEST(CkksParameters, StayWithinTheEstimatorsLimits) {
+  const std::map<std::size_t, double> limits{{4096, 106}, {8192, 212}, {16384, 428}, {32768, 862}};
+  for (std::size_t chain = 1; chain <= 24; ++chain) {
+    const Parameters parameters = secure_parameters(chain).value();
+    EXPECT_LE(parameters.modulus_bits(), limits.at(parameters.degree)) << chain;
+  }
   EXPECT_FALSE(secure_parameters(25));
 }
 

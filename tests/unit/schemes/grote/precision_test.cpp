@@ -142,5 +142,27 @@ TEST(GrotePrecision, WithTheMostGiantSteps) {
   expect_precision({512, 0.6, 1, Pooling::power}, 40, power_bounds());
 }
 
+// A sparse vector has all its weight on a few slots, and so on the noise of those alone.
+TEST(GrotePrecision, OfBinarySparseAndIntegerVectors) {
+  Site site({512, 0.6, 1024, Pooling::exact});
+  std::vector<Vector> templates;
+  for (std::size_t row = 0; row < 1024; ++row) {
+    Vector values = site.random_vector();
+    for (std::size_t i = 0; i < values.size(); ++i) {
+      const double bit = values[i] > 0 ? 1 : 0;
+      values[i] = std::array{2 * bit - 1, bit, i == row / 2 ? 1.0 : 0.0,
+                             std::round(900 * values[i])}[row % 4];
+    }
+    templates.push_back(unit(values));
+  }
+  site.enrol(templates);
+  for (const std::size_t row : {0, 2}) {
+    Gauge gauge(site, templates[row]);
+    EXPECT_EQ(site.search(templates[row], std::ref(gauge)), (Decision{Outcome::match, row}));
+    std::cout << "worst error of a score: 2^" << std::log2(gauge.worst[Stage::merge]) << "\n";
+    EXPECT_LT(gauge.worst[Stage::merge], 0x1p-10);
+  }
+}
+
 }  // namespace
 }  // namespace fetool::grote::test

@@ -1,3 +1,4 @@
+#include "core/math/ring/security.hpp"
 #include "core/schemes/grote/pooled_rates.hpp"
 #include "core/schemes/grote/rekey.hpp"
 #include "schemes/grote/site.hpp"
@@ -95,6 +96,26 @@ TEST(GroteParameters, KeepsItsBandOrRefuses) {
                            {128, 0.999, 1, Pooling::exact},
                            {128, -1, 1, Pooling::exact}}) {
     fetool::test::expect_error(Failure::bad_input, "resolve", [&] { derive_parameters(task); });
+  }
+}
+
+TEST(GroteParameters, EveryNewRingCosts128BitsAndOnlyListedOnesAreRead) {
+  for (const double threshold : {0.5, 0.55, 0.6, 0.7, 0.8, 0.9, 0.97}) {
+    for (const std::size_t capacity : {1, 4096, 65536}) {
+      const ckks::Parameters ring =
+          derive_parameters({8, threshold, capacity, Pooling::power}).ckks;
+      EXPECT_GE(ring::estimate_gate_bits(ring.degree, ring.modulus_bits()), 128) << threshold;
+    }
+  }
+  Parameters exact = derive_parameters({8, 0.6, 1, Pooling::exact});
+  EXPECT_GE(ring::estimate_gate_bits(exact.ckks.degree, exact.ckks.modulus_bits()), 128);
+  exact.ckks = ckks::make_parameters(16384, 12, 3);
+  check_parameters(exact);
+  for (const auto& [degree, chain, special] :
+       {std::array{16384, 12, 4}, {8192, 12, 3}, {16384, 11, 3}}) {
+    exact.ckks = ckks::make_parameters(degree, chain, special);
+    fetool::test::expect_error(Failure::bad_input, "not parameters",
+                               [&] { check_parameters(exact); });
   }
 }
 

@@ -67,15 +67,14 @@ void expect_plain_decisions(const Vectors& faces, const std::string& metric, dou
                    {"threshold", std::to_string(threshold)},
                    {"capacity", "400"}});
   const bool cosine = metric == "cosine";
-  const double scale = site.scheme.settings.encoding.scale;
+  const Encoding& encoding = site.scheme.settings.encoding;
+  const Rows probes = site.encoded(faces, &Encoding::append_probe);
+  const Rows templates = site.encoded(faces, &Encoding::append_template);
+  const std::size_t length = encoding.encoded_length();
   Vectors exact = faces;
-  Vectors rounded = faces;
-  for (std::size_t row = 0; row < faces.size(); ++row) {
-    const double norm = std::sqrt(dot_or_squared_distance(true, faces[row], faces[row]));
-    for (std::size_t i = 0; i < faces[row].size(); ++i) {
-      exact[row][i] /= cosine ? norm : 1;
-      rounded[row][i] = std::nearbyint(exact[row][i] * scale);
-    }
+  for (Vector& face : exact) {
+    const double norm = cosine ? std::sqrt(dot_or_squared_distance(true, face, face)) : 1;
+    std::ranges::transform(face, face.begin(), [&](double value) { return value / norm; });
   }
   Hits expected(faces.size());
   double largest_move = 0;
@@ -83,16 +82,21 @@ void expect_plain_decisions(const Vectors& faces, const std::string& metric, dou
     const std::size_t a = pair / faces.size();
     const std::size_t b = pair % faces.size();
     const double plain = dot_or_squared_distance(cosine, exact[a], exact[b]);
+    const double product = std::inner_product(&probes[a * length], &probes[a * length] + length,
+                                              &templates[b * length], 0.0);
     const double quantised =
-        dot_or_squared_distance(cosine, rounded[a], rounded[b]) / scale / scale;
-    largest_move =
-        std::max(largest_move,
-                 std::abs(cosine ? plain - quantised : std::sqrt(plain) - std::sqrt(quantised)));
+        (cosine ? product : std::max(-product, 0.0)) / encoding.scale / encoding.scale;
+    // A distance near 0 is the root of a small error, and far from any threshold.
+    if (cosine || a != b) {
+      largest_move =
+          std::max(largest_move,
+                   std::abs(cosine ? plain - quantised : std::sqrt(plain) - std::sqrt(quantised)));
+    }
     if (cosine ? quantised >= threshold : std::sqrt(quantised) <= threshold) {
       expected[a].push_back(b);
     }
   }
-  EXPECT_LT(largest_move, 0.01);
+  EXPECT_LT(largest_move, encoding.tolerance());
   EXPECT_GT(expected[0].size(), 1);
   EXPECT_LT(expected[0].size(), 200);
   for (std::ptrdiff_t first = 0; first < std::ssize(faces); first += 100) {
@@ -125,13 +129,14 @@ TEST(MonchiSearch, ACosineOneBelowTheThresholdFailsAndOneAtOrAboveItMatches) {
   // All have norm 256 to within rounding. The products are 256 * 128 - 1, + 0 and + 1.
   const Vectors templates{{128, -1, 221.7}, {128, 0, 221.7}, {128, 1, 221.7}};
   for (const char* packing : {"auto", "matrix", "integer"}) {
-    const Site site({{"length", "3"}, {"threshold", "0.5"}, {"packing", packing}});
+    const Site site(
+        {{"length", "3"}, {"threshold", "0.5"}, {"scale", "256"}, {"packing", packing}});
     test::for_each_isa([&] { EXPECT_EQ(site.search({{256, 1, 0}}, templates), (Hits{{1, 2}})); });
   }
 }
 
 TEST(MonchiSearch, ASquaredDistanceOneAboveTheThresholdFailsAndOneAtOrBelowItMatches) {
-  const Site site({{"length", "4"}, {"metric", "euclidean"}, {"threshold", "1"}});
+  const Site site({{"length", "4"}, {"metric", "euclidean"}, {"threshold", "1"}, {"scale", "256"}});
   // From the probe, in steps of 1/256: 255^2 + 22^2 + 5^2 + 1 is 256^2 - 1.
   const Vectors templates{in_steps({262, 22, 5, 1}, 256), in_steps({263, 0, 0, 0}, 256),
                           in_steps({263, 1, 0, 0}, 256)};
@@ -141,7 +146,7 @@ TEST(MonchiSearch, ASquaredDistanceOneAboveTheThresholdFailsAndOneAtOrBelowItMat
 TEST(MonchiSearch, TheVectorsThatRoundWorstDoNotOverflowAndTheirNegativesDoNotMatch) {
   for (const auto& [metric, threshold] :
        {std::pair{"cosine", "-0.9"}, {"cosine", "0.4"}, {"cosine", "0.99"}, {"euclidean", "0.6"}}) {
-    for (const std::size_t length : {1, 1551, 2048}) {  // 256 / sqrt(1551) is just above 6.5.
+    for (const std::size_t length : {1, 2048}) {
       const Site site({{"length", std::to_string(length)},
                        {"metric", metric},
                        {"threshold", threshold},
@@ -202,6 +207,38 @@ TEST(MonchiSettings, AutoMovesFromMatrixToIntegerPackingAsTheCapacityGrows) {
   EXPECT_EQ(width("1"), 512);
   EXPECT_EQ(width("1024"), 32);
   EXPECT_EQ(width("1000000"), 1);
+}
+
+TEST(MonchiSettings, EverySetupHas128BitsUnderEveryPacking) {
+  for (const char* packing : {"auto", "matrix", "integer"}) {
+    for (const char* length : {"1", "512", "2048"}) {
+      for (const char* max_norm : {"1", "4", "8", "16", "30"}) {
+        const Json params = plan({{"length", length},
+                                  {"metric", "euclidean"},
+                                  {"threshold", "0.999"},
+                                  {"max-norm", max_norm},
+                                  {"packing", packing}});
+        const Json facts = describe({"monchi", "", params}).facts;
+        EXPECT_GE(facts.at("security_bits"), 128);
+        EXPECT_EQ(facts.at("security_bits"),
+                  std::min(facts.at("attack_cost_bits"), facts.at("comparison_security_bits")));
+      }
+    }
+  }
+}
+
+TEST(MonchiSettings, StoredOnesWithNoRoundingRoundToTheNearestAndRefuseSigns) {
+  const fetool::Setup setup{
+      "monchi", "",
+      parse_json_object(
+          R"({"length": 2048, "metric": "cosine", "threshold": 0.6, "scale": 256, "score_bits": 18,
+          "capacity": 9, "features_per_polynomial": 2048, "degree": 4096,
+          "primes": [136888321, 133644289, 133513217, 132825089]})")};
+  EXPECT_EQ(describe(setup).facts.at("security_bits"), 125);
+  Rows rows;
+  test::expect_error(Failure::bad_input, "round the vector badly", [&] {
+    settings_from_json(setup.params).encoding.append_probe(rows, Vector(2048, 1));
+  });
 }
 
 TEST(MonchiSettings, RefusesWhatWouldOverflowOrBeInsecure) {
