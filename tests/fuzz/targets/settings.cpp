@@ -73,7 +73,7 @@ std::vector<std::string> settings_seeds() {
       "--scheme=iris-keyserver" + preset("rlwe", "biometric-standard"),
       "--scheme=ltp --threshold=7000 --max-queries=9" + logins + preset("ltp", "2048"),
       "--scheme=monchi --length=8 --threshold=0.5 --packing=matrix" + preset("monchi", "standard"),
-      "--scheme=monchi --length=3 --threshold=0.6 --metric=euclidean --max-norm=2 --scale=300",
+      "--scheme=monchi --length=3 --threshold=0.6 --metric=euclidean --max-norm=2 --scale=500",
       "--scheme=grote --length=8 --threshold=0.5 --capacity=10 --message-seconds=60",
       "--scheme=grote --length=8 --threshold=0.9 --capacity=10 --pooling=power"};
   for (std::size_t index = 0, planned = seeds.size(); index < planned; ++index) {
