@@ -76,7 +76,7 @@ ciphertext() {
 @test "clients are compared with the weights, and with each other unless the weights tell them apart" {
   # Encrypts 1,2 under the header $2 and 3,4 under the header $3, and weighs them under the header $1.
   round() {
-    local label=$((++rounds)) keys=()
+    local label=$((++rounds))
     printf '%s\n1,0,0,1\n' "$1" >y.csv
     printf '%s\n1,2\n' "$2" | fetool encrypt -k keys/client-1.key --quiet --label "$label" --force -o 1.ct
     printf '%s\n3,4\n' "$3" | fetool encrypt -k keys/client-2.key --quiet --label "$label" --force -o 2.ct

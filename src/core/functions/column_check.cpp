@@ -31,6 +31,11 @@ bool are_numbered(const ColumnNames& names) {
   return std::ranges::all_of(names, [&](auto& name) { return stem(name) == stem(names.front()); });
 }
 
+Error out_of_order(const std::string& message) {
+  return Error(Failure::bad_input, message)
+      .with_hint("weights meet values by position, so make these files from columns in one order");
+}
+
 std::size_t first_difference(const ColumnDigests& one, const ColumnDigests& other) {
   return std::ranges::mismatch(one, other).in1 - one.begin();
 }
@@ -68,8 +73,9 @@ void ColumnCheck::add_weights(const std::string& file, ColumnNames names) {
   Columns weights{file, digests_of(setup_, names), std::move(names)};
   if (const Columns* other = other_order(key_orders_, weights)) {
     const std::size_t at = first_difference(weights.digests, other->digests);
-    throw bad_input("{}: has the weight of {} where {} has that of {}", file,
-                    in_quotes(weights.names[at]), other->file, in_quotes(other->names[at]));
+    throw out_of_order(fmt::format("{}: has the weight of {} where {} has that of {}", file,
+                                   in_quotes(weights.names[at]), other->file,
+                                   in_quotes(other->names[at])));
   }
   if (shape_.quadratic) {
     weights.names = entries_of_matrix(weights.names, shape_.length);
@@ -100,9 +106,10 @@ void ColumnCheck::check_against(const Columns& weights) const {
   }
   for (const auto& [at, digest] : unmet_values) {
     if (const auto own = unmet_weights.find(digest); own != unmet_weights.end()) {
-      throw bad_input("{}: has {} as column {}, where {} has the weight of {}",
-                      values_[at / shape_.length].file, in_quotes(weights.names[own->second]),
-                      at % shape_.length + 1, weights.file, in_quotes(weights.names[at]));
+      throw out_of_order(fmt::format("{}: has {} as column {}, where {} has the weight of {}",
+                                     values_[at / shape_.length].file,
+                                     in_quotes(weights.names[own->second]), at % shape_.length + 1,
+                                     weights.file, in_quotes(weights.names[at])));
     }
   }
 }
@@ -129,9 +136,9 @@ void ColumnCheck::check_round() {
     if (other != nullptr) {
       const std::size_t at = first_difference(values.digests, other->digests);
       const auto there = std::ranges::find(other->digests, values.digests[at]);
-      throw bad_input(
+      throw out_of_order(fmt::format(
           "{}: has the columns of {} in another order: its column {} is column {} there",
-          values.file, other->file, at + 1, there - other->digests.begin() + 1);
+          values.file, other->file, at + 1, there - other->digests.begin() + 1));
     }
   }
 }

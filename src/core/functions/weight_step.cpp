@@ -13,6 +13,12 @@ namespace {
 // to here a digit may be dear, and beyond it a scheme takes those that come cheap.
 constexpr std::int64_t needed_units = 10'000;
 
+// The first digit keeps the weights that the values' step would just lose, and the next few those
+// of any ordinary row.
+bool is_vital(WeightBounds bounds, std::size_t index) {
+  return index == 1 || bounds[index - 1] < needed_units / 10;
+}
+
 template <class Affords>
 std::size_t last_affordable(WeightBounds bounds, Affords affords) {
   std::size_t chosen = 0;
@@ -49,7 +55,7 @@ std::size_t finest_for_rlwe(rlwe::Task task, WeightBounds bounds) {
   return last_affordable(bounds, [&](std::size_t index) {
     const auto finer = derive(index);
     if (finer && bounds[index - 1] < needed_units) {
-      degree = finer->degree;
+      degree = is_vital(bounds, index) ? finer->degree : degree;
       primes = std::max(primes, finer->primes.size());
     }
     return finer && finer->degree == degree && finer->primes.size() <= primes;
@@ -81,7 +87,7 @@ std::size_t finest_for_pairing(double result_per_unit, std::int64_t bound_x, Wei
   return last_affordable(bounds, [&](std::size_t index) {
     const std::int64_t so_far = bounds[index - 1];
     std::int64_t most = quick_bound;
-    if (index == 1 || so_far < needed_units / 10) {
+    if (is_vital(bounds, index)) {
       most = pairing::Logarithm::largest_bound;
     } else if (so_far < std::max(needed_units, bound_x)) {
       most = pairing::Logarithm::slow_bound;

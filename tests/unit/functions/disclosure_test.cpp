@@ -25,7 +25,8 @@ std::size_t exact_rank(const Matrix& rows, std::size_t first = 0, std::size_t en
     if (found == left.end() || (column >= first && column < end)) {
       continue;
     }
-    const std::vector<mpq_class> pivot = *found;
+    const std::vector<mpq_class> pivot = std::move(*found);
+    left.erase(found);
     for (auto& row : left) {
       const mpq_class factor = row[column] / pivot[column];
       for (std::size_t i = 0; i < row.size(); ++i) {
@@ -54,7 +55,8 @@ TEST(Disclosure, AgreesWithExactLinearAlgebra) {
     const std::size_t entries = shape.entries();
     Matrix rows(1 + random() % entries, std::vector<std::int64_t>(entries));
     for (auto& row : rows) {
-      std::ranges::generate(row, [&] { return random() % 2 == 0 ? 0 : int(random() % 3) - 1; });
+      std::ranges::generate(
+          row, [&] { return random() % 2 == 0 ? 0 : static_cast<int>(random() % 3) - 1; });
     }
     Seed seed;
     seed[0] = static_cast<std::uint8_t>(trial);
