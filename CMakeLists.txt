@@ -43,14 +43,19 @@ endif()
 add_library(fetool_core STATIC)
 fetool_add_folders(fetool_core src/core EXCLUDE "/kernels/per_isa/")
 fetool_add_kernels(fetool_core)
-fetool_embed_presets(fetool_core)
 target_include_directories(fetool_core PUBLIC src)
 target_link_libraries(fetool_core PUBLIC fetool_dependencies)
 
+# The folders of src/cli, which tests link too. The files at its top make the program.
+add_library(fetool_commands STATIC)
+fetool_add_folders(fetool_commands src/cli EXCLUDE "/src/cli/[^/]*$")
+fetool_embed_presets(fetool_commands)
+target_link_libraries(fetool_commands PUBLIC fetool_core)
+
 add_executable(fetool)
-fetool_add_folders(fetool src/cli)
+fetool_add_folders(fetool src/cli EXCLUDE "/src/cli/.*/")
 target_compile_definitions(fetool PRIVATE FETOOL_VERSION="${PROJECT_VERSION}")
-target_link_libraries(fetool PRIVATE fetool_core CLI11::CLI11)
+target_link_libraries(fetool PRIVATE fetool_commands CLI11::CLI11)
 include(cmake/Install.cmake)
 
 if(FETOOL_TESTS)

@@ -1,4 +1,4 @@
-# Builds params/<scheme>/<name>.json into the binary, as the rows of workflows/common/presets.cpp.
+# Builds params/<scheme>/<name>.json into the binary, as the rows of src/cli/commands/presets.cpp.
 function(fetool_embed_presets target)
   file(GLOB presets CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/params/*/*.json")
   set(rows "")

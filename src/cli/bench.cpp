@@ -1,17 +1,17 @@
-#include "core/workflows/common/bench.hpp"
+#include "cli/commands/bench.hpp"
 
 #include <algorithm>
 
 #include "cli/bench_baseline.hpp"
+#include "cli/commands/dispatch.hpp"
+#include "cli/commands/kernel_bench.hpp"
+#include "cli/commands/registry.hpp"
+#include "cli/functions/pairing/bench.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/text.hpp"
 #include "core/kernels/isa.hpp"
-#include "core/workflows/common/kernel_bench.hpp"
-#include "core/workflows/dispatch.hpp"
-#include "core/workflows/pairing/bench.hpp"
-#include "core/workflows/registry.hpp"
 
 namespace fetool::cli {
 namespace {

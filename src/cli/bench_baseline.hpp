@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/workflows/common/bench.hpp"
+#include "cli/commands/bench.hpp"
 
 namespace fetool::cli {
 

@@ -4,11 +4,11 @@
 
 #include "cli/calibrate_pooling.hpp"
 #include "cli/calibrate_strangers.hpp"
+#include "cli/commands/dispatch.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
 #include "core/base/output_file.hpp"
 #include "core/base/text.hpp"
-#include "core/workflows/dispatch.hpp"
 
 namespace fetool::cli {
 namespace {

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include "cli/arguments.hpp"
+#include "cli/commands/presets.hpp"
+#include "cli/commands/registry.hpp"
 #include "cli/help.hpp"
 #include "cli/print.hpp"
-#include "core/workflows/common/presets.hpp"
-#include "core/workflows/registry.hpp"
 
 namespace fetool::cli {
 namespace {

@@ -5,9 +5,9 @@
 #include <fmt/core.h>
 
 #include "cli/arguments.hpp"
+#include "cli/commands/dispatch.hpp"
+#include "cli/commands/registry.hpp"
 #include "cli/print.hpp"
-#include "core/workflows/dispatch.hpp"
-#include "core/workflows/registry.hpp"
 
 namespace fetool::cli {
 namespace {

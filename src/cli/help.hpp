@@ -2,8 +2,8 @@
 
 #include <string>
 
+#include "cli/commands/workflow.hpp"
 #include "cli/verb.hpp"
-#include "core/workflows/common/workflow.hpp"
 
 // What --help prints, and the parts of it that the man pages and the completions share.
 namespace fetool::cli {

@@ -1,11 +1,11 @@
 #include <algorithm>
 
+#include "cli/commands/key_search.hpp"
+#include "cli/commands/registry.hpp"
 #include "cli/leftovers.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
 #include "core/base/output_file.hpp"
-#include "core/workflows/key_search.hpp"
-#include "core/workflows/registry.hpp"
 
 namespace fetool::cli {
 namespace {

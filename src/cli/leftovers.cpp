@@ -1,7 +1,7 @@
 #include "cli/leftovers.hpp"
 
 #include "core/base/scratch_name.hpp"
-#include "core/workflows/parties/party.hpp"
+#include "core/protocol/party.hpp"
 
 namespace fetool::cli {
 

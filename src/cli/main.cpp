@@ -3,6 +3,7 @@
 
 #include "cli/arguments.hpp"
 #include "cli/help.hpp"
+#include "cli/hints.hpp"
 #include "cli/leftovers.hpp"
 #include "cli/print.hpp"
 #include "cli/process.hpp"
@@ -64,7 +65,8 @@ int main(int argc, char** argv) {
   try {
     return fetool::cli::run_command({argv + 1, argv + argc}, terminal);
   } catch (const fetool::Error& error) {
-    terminal.error(error.what() + (error.hint().empty() ? "" : "; " + error.hint()));
+    const std::string hint = fetool::cli::hint_for(error);
+    terminal.error(error.what() + (hint.empty() ? "" : "; " + hint));
     return static_cast<int>(error.failure());
   } catch (const std::filesystem::filesystem_error& error) {
     terminal.error(error.path1().string() + ": " + error.code().message());

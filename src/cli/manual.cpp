@@ -4,11 +4,11 @@
 #include <filesystem>
 
 #include "cli/arguments.hpp"
+#include "cli/commands/dispatch.hpp"
+#include "cli/commands/registry.hpp"
 #include "cli/help.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/workflows/dispatch.hpp"
-#include "core/workflows/registry.hpp"
 
 namespace fetool::cli {
 namespace {

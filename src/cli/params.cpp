@@ -1,10 +1,10 @@
 #include <algorithm>
 
+#include "cli/commands/presets.hpp"
+#include "cli/commands/registry.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
 #include "core/base/text.hpp"
-#include "core/workflows/common/presets.hpp"
-#include "core/workflows/registry.hpp"
 
 namespace fetool::cli {
 namespace {

@@ -1,14 +1,14 @@
 #include <algorithm>
 
+#include "cli/commands/dispatch.hpp"
+#include "cli/commands/key_search.hpp"
+#include "cli/commands/registry.hpp"
 #include "cli/leftovers.hpp"
 #include "cli/verb.hpp"
 #include "core/format/file_writer.hpp"
 #include "core/format/passphrase_change.hpp"
+#include "core/protocol/party.hpp"
 #include "core/store/key_state.hpp"
-#include "core/workflows/dispatch.hpp"
-#include "core/workflows/key_search.hpp"
-#include "core/workflows/parties/party.hpp"
-#include "core/workflows/registry.hpp"
 
 namespace fetool::cli {
 namespace {

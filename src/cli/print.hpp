@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/workflows/common/workflow.hpp"
+#include "cli/commands/workflow.hpp"
 
 namespace fetool::cli {
 

@@ -1,16 +1,16 @@
 #include <algorithm>
 
+#include "cli/commands/call.hpp"
+#include "cli/commands/dispatch.hpp"
+#include "cli/commands/key_search.hpp"
+#include "cli/commands/registry.hpp"
 #include "cli/leftovers.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
 #include "core/base/text.hpp"
+#include "core/format/setup_folder.hpp"
+#include "core/protocol/party.hpp"
 #include "core/store/head_count.hpp"
-#include "core/workflows/common/call.hpp"
-#include "core/workflows/common/setup_folder.hpp"
-#include "core/workflows/dispatch.hpp"
-#include "core/workflows/key_search.hpp"
-#include "core/workflows/parties/party.hpp"
-#include "core/workflows/registry.hpp"
 
 namespace fetool::cli {
 namespace {
@@ -70,7 +70,7 @@ std::vector<std::string> write_setup(const Request& request, Console& console,
   }
   Passphrase passphrase = passphrase_from(request.passphrase_file, console);
   const bool protect = request.passphrase_file || request.options.has(protect_option.name);
-  SetupFolder folder(*request.output, workflow, setup, protect ? &passphrase : nullptr);
+  SetupFolder folder(*request.output, workflow.kinds, setup, protect ? &passphrase : nullptr);
   workflow.create(folder);
   folder.commit(outdated, request.force);
   return folder.entries();
@@ -117,7 +117,7 @@ int run_setup(const Request& request, Console& console) {
     for (const std::string& note : description.notes) {
       console.note(note);
     }
-    if (!workflow.roles.empty()) {
+    if (workflow.protocol != nullptr) {
       console.warn(fmt::format(
           "the whole folder {} holds every party's secrets, so it is as sensitive as the "
           "templates; keep it whole only for trials and CI",

@@ -1,5 +1,5 @@
+#include "cli/commands/dispatch.hpp"
 #include "cli/verb.hpp"
-#include "core/workflows/dispatch.hpp"
 
 #define NEW_SITE "fetool setup iris --layout daugman -o site"
 #define ENROL_ALICE NEW_SITE "\nfetool enroll -k site --id alice examples/alice.json"

@@ -2,7 +2,7 @@
 
 #include <chrono>
 
-#include "core/workflows/common/request.hpp"
+#include "cli/commands/request.hpp"
 
 namespace fetool::cli {
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/commands/dispatch.hpp"
 #include "core/base/text.hpp"
-#include "core/workflows/dispatch.hpp"
 
 namespace fetool::cli {
 

@@ -3,7 +3,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/workflows/common/request.hpp"
+#include "cli/commands/request.hpp"
 
 namespace fetool::cli {
 

@@ -89,7 +89,7 @@ enrolment() {
 @test "apart, a claimed id is checked, and a revoked gate is refused" {
   enrol 0 1
   faces 1 | fetool encrypt -k site/gate --id p1 -o p.msg
-  refused 3 "is for 'p1'" fetool evaluate -k site/server --id p0 p.msg -o i.msg
+  refused 3 "claims to be 'p1'" fetool evaluate -k site/server --id p0 p.msg -o i.msg
   fetool evaluate -k site/server p.msg -o i.msg
   run -0 fetool match -k site/provider --id p1 i.msg
   refused 3 "'p0' alone" fetool match -k site/provider --id p0 i.msg

@@ -2,6 +2,7 @@
 #include <numeric>
 #include <string>
 
+#include "cli/protocols/iris/protocol.hpp"
 #include "constant_time/watch.hpp"
 #include "core/math/ring/automorphism.hpp"
 #include "core/math/ring/centred_lift.hpp"
@@ -15,7 +16,6 @@
 #include "core/schemes/grote/decision.hpp"
 #include "core/schemes/grote/rekey.hpp"
 #include "core/schemes/rlwe/serial.hpp"
-#include "core/workflows/iris/protocol.hpp"
 
 namespace fetool::watch {
 namespace {

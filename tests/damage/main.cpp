@@ -8,8 +8,8 @@
 
 #include <fmt/format.h>
 
+#include "cli/commands/registry.hpp"
 #include "container.hpp"
-#include "core/workflows/registry.hpp"
 
 namespace fetool::damage {
 namespace {

@@ -7,7 +7,7 @@ if(NOT FETOOL_FUZZ_CORE)
   # Without libFuzzer, the targets replay their seeds and the inputs that once failed.
   fetool_add_folders(fetool_fuzz targets)
   target_compile_options(fetool_fuzz PRIVATE -O0)
-  target_link_libraries(fetool_fuzz PRIVATE fetool_core)
+  target_link_libraries(fetool_fuzz PRIVATE fetool_commands)
   add_test(NAME fuzz.replay COMMAND fetool_fuzz "${CMAKE_CURRENT_SOURCE_DIR}/kept")
   return()
 endif()
@@ -18,8 +18,8 @@ set(core ../../src/core)
 foreach(folder base format input math/pairing/generic)
   fetool_add_folders(fetool_parsers ${core}/${folder})
 endforeach()
-file(GLOB settings CONFIGURE_DEPENDS ${core}/workflows/*/settings.cpp)
-list(APPEND settings ${core}/workflows/common/integer_task.cpp ${core}/workflows/monchi/encoding.cpp
+file(GLOB settings CONFIGURE_DEPENDS ${core}/protocols/*/settings.cpp ../../src/cli/*/*/settings.cpp)
+list(APPEND settings ../../src/cli/functions/integer_task.cpp ${core}/protocols/monchi/encoding.cpp
   ${core}/biometrics/iris.cpp ${core}/schemes/grote/parameters.cpp ${core}/schemes/rlwe/parameters.cpp
   ${core}/biometrics/quantiser.cpp ${core}/math/ring/primes.cpp)
 set_source_files_properties(${settings} PROPERTIES UNITY_GROUP settings)

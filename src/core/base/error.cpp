@@ -24,8 +24,20 @@ Error Error::with_hint(std::string hint) const {
   return hinted;
 }
 
+Error Error::with_remedy(Remedy remedy, std::vector<std::string> details) const {
+  Error mendable = *this;
+  mendable.remedy_ = remedy;
+  mendable.remedy_details_ = std::move(details);
+  return mendable;
+}
+
 Error Error::at(std::string_view place) const {
-  return Error(failure_, fmt::format("{}: {}", place, what())).with_hint(hint_);
+  if (place.empty()) {
+    return *this;
+  }
+  return Error(failure_, fmt::format("{}: {}", place, what()))
+      .with_hint(hint_)
+      .with_remedy(remedy_, remedy_details_);
 }
 
 Error system_failure(std::string_view file, std::string_view action) {

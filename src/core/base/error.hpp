@@ -1,9 +1,11 @@
 #pragma once
 
+#include <cstdint>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -11,6 +13,9 @@ namespace fetool {
 
 // Why a command failed. The values are the exit statuses that scripts rely on.
 enum class Failure { usage = 2, bad_input = 3, system = 4, refused = 5 };
+
+// What the user might do about an error, where that takes a command or an option: see remedy.hpp.
+enum class Remedy : std::uint8_t;
 
 // The message names the file, the place and the cause. It may quote users' text as it is: the
 // command line escapes it before it reaches a terminal.
@@ -22,12 +27,17 @@ class Error : public std::runtime_error {
   const std::string& hint() const { return hint_; }
 
   Error with_hint(std::string hint) const;
-  // The same error, with "place: " before its message.
+  Remedy remedy() const { return remedy_; }
+  const std::vector<std::string>& remedy_details() const { return remedy_details_; }
+  Error with_remedy(Remedy remedy, std::vector<std::string> details = {}) const;
+  // The same error, with "place: " before its message unless the place is empty.
   Error at(std::string_view place) const;
 
  private:
   Failure failure_;
   std::string hint_;
+  Remedy remedy_{};
+  std::vector<std::string> remedy_details_;
 };
 
 template <class... Args>

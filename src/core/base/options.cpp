@@ -7,6 +7,14 @@
 
 namespace fetool {
 
+void add_unlisted(OptionSpecs& specs, const OptionSpecs& more) {
+  for (const OptionSpec& spec : more) {
+    if (std::ranges::count(specs, spec.name, &OptionSpec::name) == 0) {
+      specs.push_back(spec);
+    }
+  }
+}
+
 std::vector<std::string> Options::names() const {
   std::vector<std::string> given;
   given.reserve(values_.size());

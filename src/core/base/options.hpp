@@ -24,6 +24,9 @@ inline OptionSpecs operator+(OptionSpecs first, const OptionSpecs& second) {
   return first;
 }
 
+// Appends those that are not there yet.
+void add_unlisted(OptionSpecs& specs, const OptionSpecs& more);
+
 // The options that a user gave, as typed. A value that does not parse, or lies outside the range
 // asked for, is a usage error that names the option.
 class Options {

@@ -121,6 +121,12 @@ void Source::continue_as(std::string name) {
   path_.reset();
 }
 
+void Source::release_pages() const {
+  if (mapping_) {
+    madvise(mapping_.get(), size_.value_or(0), MADV_DONTNEED);
+  }
+}
+
 ByteView Source::hold_rest() {
   if (file_.is_open() && size_ && *size_ > position_) {
     const std::size_t length = *size_;

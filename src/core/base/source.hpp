@@ -42,6 +42,8 @@ class Source {
   // Brings all that is left into memory, by mmap where it can. From then on views last as long as
   // the source does, even if it is moved.
   ByteView hold_rest();
+  // Gives back the pages of a mapped file. They return when they are next used.
+  void release_pages() const;
   // Fills `into` from any place in a regular file, and leaves the position alone. False otherwise.
   bool look_at(std::uint64_t position, std::span<std::uint8_t> into) const;
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include <fmt/core.h>
+#include <sodium.h>
 
 namespace fetool {
 namespace {
@@ -163,6 +164,12 @@ std::string to_hex(ByteView bytes) {
     hex += fmt::format("{:02x}", byte);
   }
   return hex;
+}
+
+bool from_hex(std::string_view hex, std::span<std::uint8_t> bytes) {
+  return hex.size() == 2 * bytes.size() &&
+         sodium_hex2bin(bytes.data(), bytes.size(), hex.data(), hex.size(), nullptr, nullptr,
+                        nullptr) == 0;
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {

@@ -30,6 +30,8 @@ std::string count_of(std::uint64_t count, std::string_view noun);
 // "64.5 KB", in powers of 1000.
 std::string human_size(std::uint64_t bytes);
 std::string to_hex(ByteView bytes);
+// False unless the text fills `bytes` exactly.
+bool from_hex(std::string_view hex, std::span<std::uint8_t> bytes);
 
 // The whole text as one decimal number. No octal, hexadecimal, NaN or infinity.
 std::optional<std::int64_t> parse_integer(std::string_view text);

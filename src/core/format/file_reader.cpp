@@ -29,6 +29,7 @@ ByteView HeldChunks::operator[](std::size_t index) const {
     throw bad_input("{}: damaged: a chunk is missing", name_);
   }
   const Chunk& chunk = chunks_[index];
+  frames_->note_use(chunk.bytes.size());
   if (!chunk.checked) {
     check_chunk(chunk, name_);
   }
@@ -166,7 +167,9 @@ HeldChunks FileReader::copy_public_chunks() {
 HeldChunks FileReader::hold(bool check_now) {
   HeldChunks held;
   held.name_ = name();
+  held.frames_ = frames_.get();
   while (auto next = next_chunk()) {
+    frames_->note_use(next->bytes.size());
     FramedChunk chunk = check_now ? opened(std::move(*next)) : std::move(*next);
     if (reinterpret_cast<std::uintptr_t>(chunk.bytes.data()) % alignof(std::uint64_t) != 0) {
       chunk.copy.assign(chunk.bytes.begin(), chunk.bytes.end());

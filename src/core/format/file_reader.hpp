@@ -42,6 +42,7 @@ class HeldChunks {
 
   std::string name_;
   std::deque<Chunk> chunks_;
+  FrameReader* frames_ = nullptr;
 };
 
 // Reads one container from front to back. Every fault is bad input that names the file.

@@ -136,6 +136,14 @@ void FrameReader::copy_rest(CopyTo place) {
   copied_ = std::move(chunks);
 }
 
+void FrameReader::note_use(std::size_t bytes) {
+  constexpr std::size_t most_resident = std::size_t{16} << 20;
+  if (spool_ && (used_ += bytes) > most_resident) {
+    used_ = 0;
+    spool_->release_pages();
+  }
+}
+
 void FrameReader::skip_rest() {
   while (!read_last_) {
     read();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <optional>
 
@@ -36,6 +37,9 @@ class FrameReader {
   // Takes the frames that are left out of the source, so that nobody can change them any more.
   void copy_rest(CopyTo place);
   void skip_rest();
+  // Counts bytes that are about to be used, from any thread. So that a long copy takes flat memory,
+  // its pages are given back every so often.
+  void note_use(std::size_t bytes);
 
   // Once the end marker has been read: bad input unless the source ends there too.
   void expect_nothing_after();
@@ -56,6 +60,7 @@ class FrameReader {
   bool read_last_ = false;
   std::deque<FramedChunk> copied_;
   std::optional<Source> spool_;
+  std::atomic<std::size_t> used_ = 0;
 };
 
 }  // namespace fetool

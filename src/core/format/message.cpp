@@ -86,19 +86,13 @@ SecretBytes Message::unseal(std::size_t index, const Identity& reader) const {
   return std::move(*secret);
 }
 
-SecretBytes Message::to_bytes() const {
-  MemorySink bytes;
-  FileWriter copy(bytes, header());
+void Message::write(Sink& sink) const {
+  FileWriter copy(sink, header());
   for (std::size_t index = 0; index < chunks_.size(); ++index) {
     copy.chunk(chunks_[index]);
   }
   copy.chunk(signature_);
   copy.finish();
-  return bytes.take();
-}
-
-FileReader Message::enclosed(std::size_t index) const {
-  return FileReader(Source::from_memory(chunks_[index], file_->name()));
 }
 
 }  // namespace fetool

@@ -43,10 +43,8 @@ class Message {
   const HeldChunks& chunks() const { return chunks_; }
 
   SecretBytes unseal(std::size_t index, const Identity& reader) const;
-  // The whole message again, for a chunk of another.
-  SecretBytes to_bytes() const;
-  // A message inside this one, not yet checked.
-  FileReader enclosed(std::size_t index) const;
+  // The whole message again, to pass it on.
+  void write(Sink& sink) const;
 
  private:
   const FileReader* file_;

@@ -22,10 +22,16 @@ class RosterBuilder {
       : database_(database), slots_(slots) {}
 
   void add(std::int64_t position, std::string_view id) {
+    add(position);
+    roster_.ids.emplace_back(id);
+  }
+
+  void add(std::int64_t position) {
     if (roster_.blocks.empty() || position / slots_ != number_) {
       number_ = position / slots_;
       Query row = database_.query("SELECT file, used FROM blocks WHERE block = ?", number_);
       GalleryBlock& block = roster_.blocks.emplace_back();
+      block.number = number_;
       if (row.next()) {
         block.file = row.integer(0);
         block.used = static_cast<std::uint32_t>(row.count(1, slots_));
@@ -35,7 +41,6 @@ class RosterBuilder {
       throw bad_input("{}: damaged: position {} is in no block", database_.path(), position);
     }
     roster_.blocks.back().live.push_back(static_cast<std::uint32_t>(position % slots_));
-    roster_.ids.emplace_back(id);
   }
   Roster take() { return std::move(roster_); }
 
@@ -97,6 +102,13 @@ Roster BlockGallery::roster() const {
   return roster.take();
 }
 
+std::vector<GalleryBlock> BlockGallery::blocks() const {
+  RosterBuilder roster(database_, slots_);
+  for_each_id(database_, "positions",
+              [&](std::int64_t position, std::string_view /*id*/) { roster.add(position); });
+  return roster.take().blocks;
+}
+
 Roster BlockGallery::roster_of(const std::string& id) const {
   RosterBuilder roster(database_, slots_);
   roster.add(position_of(database_, id), id);
@@ -144,11 +156,6 @@ std::int64_t BlockGallery::add_at(std::size_t first_slot, std::size_t templates,
   return place(first, first, static_cast<std::int64_t>(templates), write);
 }
 
-void BlockGallery::rewrite(const GalleryBlock& block,
-                           const std::function<void(FileWriter&)>& write) {
-  database_.run("UPDATE blocks SET file = ? WHERE file = ?", files_.write(write), block.file);
-}
-
 std::int64_t BlockGallery::place(std::int64_t earliest, std::int64_t latest, std::int64_t count,
                                  const WriteBlock& write) {
   if (count == 0 || earliest + count > slots_) {
@@ -185,9 +192,7 @@ void BlockGallery::name(std::int64_t position, const std::string& id, bool repla
     throw bad_input("the id {} is there twice", in_quotes(id));
   }
   if (database_.run("INSERT OR IGNORE INTO positions VALUES (?, ?)", position, id) > 0) {
-    if (!cleared_) {
-      new_ids_.push_back(id);
-    }
+    new_ids_.push_back(id);
   } else if (replace) {
     database_.run("INSERT OR REPLACE INTO positions VALUES (?, ?)", position, id);
   } else {
@@ -199,9 +204,23 @@ void BlockGallery::remove(const std::string& id) {
   database_.run("DELETE FROM positions WHERE position = ?", position_of(database_, id));
 }
 
-void BlockGallery::clear() {
-  database_.run_script("DELETE FROM positions; DELETE FROM blocks");
-  cleared_ = true;
+void BlockGallery::close_gaps(const std::function<void(FileWriter&)>& write) {
+  const std::vector<GalleryBlock> old = blocks();
+  std::int64_t next = 0;
+  // By rising position, so that each moves to one that is free.
+  for (const GalleryBlock& block : old) {
+    for (const std::uint32_t slot : block.live) {
+      if (const std::int64_t position = block.number * slots_ + slot; position != next) {
+        database_.run("UPDATE positions SET position = ? WHERE position = ?", next, position);
+      }
+      ++next;
+    }
+  }
+  database_.run("DELETE FROM blocks");
+  for (std::int64_t first = 0; first < next; first += slots_) {
+    database_.run("INSERT INTO blocks VALUES (?, ?, ?)", first / slots_, files_.write(write),
+                  std::min(slots_, next - first));
+  }
 }
 
 void BlockGallery::commit() {

@@ -16,6 +16,7 @@ struct GalleryBlock {
   std::int64_t file;
   std::uint32_t used;               // Slots from here on are empty. Below, they are live or dead.
   std::vector<std::uint32_t> live;  // In rising order.
+  std::int64_t number = 0;          // At the server.
 };
 
 // Some of a gallery's templates: the blocks that hold them, and an id for each live slot in turn.
@@ -52,6 +53,8 @@ class BlockGallery {
   // Rises with every commit.
   std::int64_t revision() const;
   Roster roster() const;
+  // The same without the ids.
+  std::vector<GalleryBlock> blocks() const;
   // Of one template. An unknown id is bad input.
   Roster roster_of(const std::string& id) const;
   // Of the blocks whose number is `shard` modulo `shards`, so that a change to one block moves no
@@ -68,15 +71,14 @@ class BlockGallery {
   std::int64_t add(std::size_t templates, const WriteBlock& write);
   // The same for templates whose slots are fixed. Slots that this skips count as dead.
   std::int64_t add_at(std::size_t first_slot, std::size_t templates, const WriteBlock& write);
-  // Gives a block a new file. Its positions stay as they are.
-  void rewrite(const GalleryBlock& block, const std::function<void(FileWriter&)>& write);
   // Makes a new position live. An id that is there already is bad input, unless `replace` is set
   // and it came in an earlier change. So, on commit, is a new one that new_ids.hpp refuses.
   void name(std::int64_t position, const std::string& id, bool replace);
   // An unknown id is bad input.
   void remove(const std::string& id);
-  // To lay the same people out afresh. Their ids do not count as new.
-  void clear();
+  // Moves the same people, in their order, to the positions from 0 on. `write` writes each new
+  // block in turn, and can still open the old ones.
+  void close_gaps(const std::function<void(FileWriter&)>& write);
   void commit();
 
  private:
@@ -91,7 +93,6 @@ class BlockGallery {
   BulkFiles files_;
   std::unordered_set<std::string> added_;
   std::vector<std::string> new_ids_;
-  bool cleared_ = false;
   mutable bool ids_compared_ = false;
 };
 

@@ -6,10 +6,13 @@ void SlotCounter::create(const Database& database) {
   database.run("INSERT INTO provider VALUES (0)");
 }
 
+void SlotCounter::go_to(std::size_t slot) {
+  database_.run("UPDATE provider SET next_slot = ?", static_cast<std::int64_t>(slot));
+}
+
 std::size_t SlotCounter::take(std::size_t count, std::size_t slots_per_block) {
   const std::size_t next = database_.integer("SELECT next_slot FROM provider");
-  database_.run("UPDATE provider SET next_slot = ?",
-                static_cast<std::int64_t>((next + count) % slots_per_block));
+  go_to((next + count) % slots_per_block);
   return next % slots_per_block;
 }
 

@@ -14,6 +14,8 @@ class SlotCounter {
 
   // The first of `count` slots in a row, going round a block of `slots_per_block`.
   std::size_t take(std::size_t count, std::size_t slots_per_block);
+  // For after a re-keying, which has closed the gaps.
+  void go_to(std::size_t slot);
   void commit() { transaction_.commit(); }
 
  private:

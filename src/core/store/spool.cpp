@@ -33,26 +33,24 @@ void Spool::append(ByteView bytes) {
   held_.insert(held_.end(), bytes.begin(), bytes.end());
 }
 
-void Spool::drain_bytes(const std::function<void(ByteView)>& take) {
-  if (stored_ > 0) {
-    const Descriptor& file = file_.value();
-    lseek(file.number(), 0, SEEK_SET);
-    SecretBytes batch(batch_bytes_);
-    for (std::size_t number = 0; number < stored_; ++number) {
-      for (std::span<std::uint8_t> rest = batch; !rest.empty();) {
-        const std::size_t got = file.read_some(rest, folder_.string());
-        if (got == 0) {
-          throw Error(Failure::system, folder_.string() + ": a temporary file was cut short");
-        }
-        rest = rest.subspan(got);
-      }
-      toggle(batch, number);
-      take(batch);
+ByteView Spool::next_bytes() {
+  const std::size_t number = taken_++;
+  if (number >= stored_) {
+    const ByteView rest = ByteView(held_).subspan((number - stored_) * batch_bytes_);
+    return rest.first(std::min(batch_bytes_, rest.size()));
+  }
+  const Descriptor& file = file_.value();
+  lseek(file.number(), static_cast<off_t>(number * batch_bytes_), SEEK_SET);
+  read_back_.resize(batch_bytes_);
+  for (std::span<std::uint8_t> rest = read_back_; !rest.empty();) {
+    const std::size_t got = file.read_some(rest, folder_.string());
+    if (got == 0) {
+      throw Error(Failure::system, folder_.string() + ": a temporary file was cut short");
     }
+    rest = rest.subspan(got);
   }
-  for (std::size_t first = 0; first < held_.size(); first += batch_bytes_) {
-    take(ByteView(held_).subspan(first, std::min(batch_bytes_, held_.size() - first)));
-  }
+  toggle(read_back_, number);
+  return read_back_;
 }
 
 }  // namespace fetool::store

@@ -18,16 +18,16 @@ class Spool {
   void append(ByteView bytes);
   std::size_t batches() const { return stored_ + divide_up(held_.size(), batch_bytes_); }
 
-  // In order, and once. Every batch but the last is full.
-  template <class Value, class Take>
-  void drain(Take take) {
-    drain_bytes([&](ByteView batch) {
-      take(std::span(reinterpret_cast<const Value*>(batch.data()), batch.size() / sizeof(Value)));
-    });
+  bool is_drained() const { return taken_ == batches(); }
+  // Each batch in turn, once. All but the last are full, and a view lasts until the next call.
+  template <class Value>
+  std::span<const Value> next() {
+    const ByteView batch = next_bytes();
+    return {reinterpret_cast<const Value*>(batch.data()), batch.size() / sizeof(Value)};
   }
 
  private:
-  void drain_bytes(const std::function<void(ByteView)>& take);
+  ByteView next_bytes();
   void toggle(std::span<std::uint8_t> batch, std::uint64_t number) const;
 
   std::filesystem::path folder_;
@@ -36,6 +36,8 @@ class Spool {
   std::optional<Descriptor> file_;  // Tried when it is first needed.
   std::size_t stored_ = 0;          // Batches in the file.
   SecretBytes held_;
+  std::size_t taken_ = 0;
+  SecretBytes read_back_;
 };
 
 }  // namespace fetool::store

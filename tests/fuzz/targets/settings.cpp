@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "cli/commands/presets.hpp"
+#include "cli/commands/registry.hpp"
 #include "core/base/error.hpp"
-#include "core/workflows/common/presets.hpp"
-#include "core/workflows/registry.hpp"
 #include "targets/harness.hpp"
 
 namespace fetool::fuzz {

@@ -4,6 +4,13 @@
 #include <map>
 #include <set>
 
+#include "cli/commands/registry.hpp"
+#include "cli/protocols/grote/keys.hpp"
+#include "cli/protocols/grote/settings.hpp"
+#include "cli/protocols/iris/settings.hpp"
+#include "cli/protocols/ltp/messages.hpp"
+#include "cli/protocols/monchi/gallery.hpp"
+#include "cli/protocols/search_plan.hpp"
 #include "core/base/text.hpp"
 #include "core/biometrics/ltp/features.hpp"
 #include "core/format/message.hpp"
@@ -13,13 +20,6 @@
 #include "core/schemes/grote/rekey.hpp"
 #include "core/schemes/paillier_face/shuffle.hpp"
 #include "core/schemes/rlwe/serial.hpp"
-#include "core/workflows/grote/keys.hpp"
-#include "core/workflows/grote/settings.hpp"
-#include "core/workflows/iris/settings.hpp"
-#include "core/workflows/ltp/messages.hpp"
-#include "core/workflows/monchi/gallery.hpp"
-#include "core/workflows/parties/search_plan.hpp"
-#include "core/workflows/registry.hpp"
 #include "support/isa.hpp"
 #include "support/support.hpp"
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <map>
 
+#include "cli/commands/presets.hpp"
 #include "core/schemes/paillier_ipfe/secrets.hpp"
 #include "core/schemes/rlwe/parameters.hpp"
-#include "core/workflows/common/presets.hpp"
 #include "random/fit.hpp"
 #include "support/isa.hpp"
 

@@ -1,9 +1,9 @@
+#include "cli/commands/presets.hpp"
 #include "core/math/bigint/limbs.hpp"
 #include "core/math/pairing/curve.hpp"
 #include "core/random/ternary.hpp"
 #include "core/schemes/ckks/context.hpp"
 #include "core/schemes/paillier_face/shuffle.hpp"
-#include "core/workflows/common/presets.hpp"
 #include "random/fit.hpp"
 #include "support/isa.hpp"
 

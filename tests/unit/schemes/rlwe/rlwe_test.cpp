@@ -5,13 +5,13 @@
 
 #include <rapidcheck.h>
 
+#include "cli/commands/presets.hpp"
+#include "cli/functions/rlwe/settings.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/text.hpp"
 #include "core/format/sodium.hpp"
 #include "core/math/ring/primes.hpp"
 #include "core/schemes/rlwe/serial.hpp"
-#include "core/workflows/common/presets.hpp"
-#include "core/workflows/rlwe/settings.hpp"
 #include "support/isa.hpp"
 #include "support/support.hpp"
 

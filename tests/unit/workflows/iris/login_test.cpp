@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <random>
 
-#include "core/workflows/iris/client.hpp"
-#include "core/workflows/iris/records.hpp"
-#include "core/workflows/iris/server.hpp"
-#include "core/workflows/iris/steps.hpp"
-#include "core/workflows/iris/workflow.hpp"
-#include "core/workflows/parties/login_server.hpp"
+#include "cli/protocols/iris/client.hpp"
+#include "cli/protocols/iris/records.hpp"
+#include "cli/protocols/iris/server.hpp"
+#include "cli/protocols/iris/steps.hpp"
+#include "cli/protocols/iris/workflow.hpp"
+#include "cli/protocols/login_options.hpp"
 #include "support/support.hpp"
 
 namespace fetool::iris {

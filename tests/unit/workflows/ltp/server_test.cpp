@@ -1,7 +1,7 @@
 #include <numeric>
 
-#include "core/workflows/ltp/parties.hpp"
-#include "core/workflows/ltp/workflow.hpp"
+#include "cli/protocols/ltp/parties.hpp"
+#include "cli/protocols/ltp/workflow.hpp"
 #include "support/files_in.hpp"
 #include "support/support.hpp"
 

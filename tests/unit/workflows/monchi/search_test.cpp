@@ -2,11 +2,11 @@
 #include <numeric>
 #include <random>
 
+#include "cli/protocols/monchi/memory_gallery.hpp"
+#include "cli/protocols/monchi/one_machine.hpp"
 #include "core/input/vector_reader.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
-#include "core/workflows/monchi/memory_gallery.hpp"
-#include "core/workflows/monchi/one_machine.hpp"
 #include "support/isa.hpp"
 #include "support/statistics.hpp"
 #include "support/support.hpp"

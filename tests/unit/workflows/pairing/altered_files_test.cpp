@@ -2,9 +2,9 @@
 #include <gtest/gtest.h>
 #include <sodium.h>
 
+#include "cli/commands/dispatch.hpp"
 #include "core/format/file_reader.hpp"
 #include "core/format/file_writer.hpp"
-#include "core/workflows/dispatch.hpp"
 #include "math/pairing/known_values.hpp"
 #include "support/support.hpp"
 

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <functional>
+
+#include "cli/commands/call.hpp"
+#include "core/functions/rounding.hpp"
+#include "core/functions/weight_step.hpp"
+#include "core/input/vector_reader.hpp"
+
+// What the functional-encryption workflows share: a length, two bounds and two steps.
+namespace fetool {
+
+struct IntegerTask {
+  std::size_t length = 0;
+  input::IntegerRange x;
+  input::IntegerRange y;
+  std::int64_t x_units = 0;  // The bounds, each in its own steps.
+  std::int64_t y_units = 0;
+
+  // --length, --bound-x, --bound-y, --precision and --precision-y.
+  static const OptionSpecs& options();
+  static bool any_given(const Options& options);
+  // Puts those that were given into `params`. Each of the first three must be in one or the other.
+  static void apply(const Options& options, Json& params);
+  static const std::vector<std::string>& fields();
+  static IntegerTask from_json(const Json& params);
+  // For a new setup. If it rounds and `params` gives weights no step, they get the one that
+  // `finest` picks: see weight_step.hpp.
+  using FinestStep = std::function<std::size_t(const IntegerTask&, functions::WeightBounds)>;
+  static IntegerTask for_setup(const Json& params, const FinestStep& finest);
+
+  // A result in the user's units, from a product of a weight and `degree` values.
+  std::string format(std::string_view units, int degree = 1) const;
+  // The units of weight in one step of the values, or 1 if that is less.
+  std::int64_t weight_stride() const;
+  functions::Rounding rounding(const functions::Shape& shape) const;
+  Json facts() const;
+};
+
+// Runs `check`, which blames its input, and makes any fault a usage error: the input was options.
+template <class Check>
+decltype(auto) as_usage(Check&& check) {
+  try {
+    return std::forward<Check>(check)();
+  } catch (const Error& error) {
+    throw Error(Failure::usage, error.what()).with_hint(error.hint());
+  }
+}
+
+}  // namespace fetool

@@ -1,0 +1,65 @@
+#include "cli/hints.hpp"
+
+#include <fmt/args.h>
+
+#include "core/base/remedy.hpp"
+
+namespace fetool::cli {
+namespace {
+
+// {0} is the first detail.
+const char* words_for(Remedy remedy) {
+  switch (remedy) {
+    case Remedy::none:
+      break;
+    case Remedy::name_one_party:
+      return "with the parties apart, give -k one party's folder";
+    case Remedy::name_party_folder:
+      return "give -k the party's folder";
+    case Remedy::introduce_device:
+      return "`fetool device add --identity` introduces it";
+    case Remedy::name_probe:
+      return "where probes overlap, --probe FILE names the one that is awaited";
+    case Remedy::claim_id_earlier:
+      return "give --id to `fetool encrypt` too";
+    case Remedy::give_key_update:
+      return "give {0} the server's key-update.msg with `fetool gallery rekey`, and encrypt again";
+    case Remedy::catch_up_with_rekeying:
+      return "it has missed a re-keying: give it the server's key-update.msg, or run `fetool "
+             "gallery rekey` again";
+    case Remedy::restart_rekeying:
+      return "start again, with `fetool gallery rekey` at the {0}";
+    case Remedy::refill_pool:
+      return "refill the pool with `fetool keygen -k DEALER --searches {0} --gallery-size {1} "
+             "--first-key {2} -o pool.msg`, then `fetool keygen -k PARTY pool.msg` at both holders "
+             "and the server";
+    case Remedy::evaluate_at_server:
+      return "`fetool evaluate` at the server compares it with that one person";
+    case Remedy::give_shard_count:
+      return "--shards is required for the first split";
+    case Remedy::split_gallery:
+      return "`fetool gallery split --shards N` does that";
+    case Remedy::split_again:
+      return "run `fetool gallery split` again, and copy the shards to their hosts";
+    case Remedy::copy_shards:
+      return "copy the shards of the last `fetool gallery split` to their hosts";
+    case Remedy::protect_shards:
+      return "give --protect, --new-passphrase-file FILE or --no-passphrase";
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string hint_for(const Error& error) {
+  if (!error.hint().empty()) {
+    return error.hint();
+  }
+  fmt::dynamic_format_arg_store<fmt::format_context> details;
+  for (const std::string& detail : error.remedy_details()) {
+    details.push_back(detail);
+  }
+  return fmt::vformat(words_for(error.remedy()), details);
+}
+
+}  // namespace fetool::cli

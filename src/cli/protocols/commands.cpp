@@ -1,0 +1,97 @@
+#include "cli/protocols/commands.hpp"
+
+#include <algorithm>
+
+#include "cli/commands/results.hpp"
+#include "cli/protocols/arguments.hpp"
+#include "cli/protocols/device_steps.hpp"
+#include "cli/protocols/lookalike_guard.hpp"
+#include "cli/protocols/reports.hpp"
+#include "core/protocol/arguments.hpp"
+#include "core/protocol/identification/split.hpp"
+#include "core/protocol/login/server.hpp"
+
+namespace fetool {
+namespace {
+
+using SharedArguments = std::shared_ptr<const ArgumentList>;
+
+bool is_login(const Protocol& protocol) {
+  return protocol.find_role(shard_role) == nullptr;
+}
+
+Command command_for(const Protocol& protocol, std::string_view party, std::string_view verb,
+                    std::span<const Step> steps, const SharedArguments& arguments) {
+  Command command{
+      party,   verb, nothing,
+      nothing, {},   [steps, arguments](Call& call) {
+                    Invocation(call, *arguments).run(steps); }};
+  for (const Step& step : steps) {
+    for (const std::type_index type : step.arguments) {
+      const Argument& argument = argument_of(*arguments, type);
+      add_unlisted(command.options, argument.options(step, party != everyone));
+      if (argument.reads_inputs || type == typeid(Ids)) {
+        command.takes = argument.reads_inputs ? user_data : operands;
+      }
+    }
+    if (is_printed(step.result) || step.result == typeid(identification::Split)) {
+      command.makes = is_printed(step.result) ? results : new_folder;
+    }
+    if (step.result == typeid(Verdicts)) {
+      command.options.push_back(is_login(protocol) ? show_score_option : lookalikes_option);
+    }
+  }
+  if (steps.front().takes != nullptr && command.takes == user_data) {
+    command.options.push_back(challenge_option);
+  } else if (steps.front().takes != nullptr) {
+    command.takes = steps.front().takes->name;
+  }
+  if (steps.back().makes != nullptr) {
+    command.makes = steps.back().makes->name;
+  }
+  return command;
+}
+
+void refuse_rekey(Call& call) {
+  throw usage_error("{} has no gallery key that the server could change; it needs re-enrolment",
+                    call.workflow.name)
+      .with_hint("`fetool enroll --replace` gives a person a new record and voids the old");
+}
+
+Json facts_beside(const Protocol& protocol, const FileReader& file) {
+  const Role* role = protocol.find_role(party_of(file.header()));
+  const bool has_facts = role != nullptr && role->kind == Role::single;
+  const auto database = has_facts ? store_beside(file) : std::nullopt;
+  return database ? protocol.facts(role->name, *database) : Json::object();
+}
+
+}  // namespace
+
+Workflow with_protocol(Workflow workflow, const Protocol& protocol, ArgumentList arguments) {
+  std::ranges::move(common_arguments(), std::back_inserter(arguments));
+  const auto shared = std::make_shared<const ArgumentList>(std::move(arguments));
+  workflow.protocol = &protocol;
+  workflow.kinds = protocol.kinds();
+  workflow.create = [&protocol](SetupFolder& folder) { protocol.create(protocol, folder); };
+  if (protocol.facts != nullptr) {
+    workflow.inspect_state = [&protocol](const auto& file) { return facts_beside(protocol, file); };
+  }
+  std::vector<Command>& commands = workflow.commands;
+  for (const Exchange& exchange : protocol.exchanges) {
+    if (!exchange.name.empty()) {
+      commands.push_back(command_for(protocol, everyone, exchange.name, exchange.steps, shared));
+    }
+    for (const Step& step : exchange.steps) {
+      for (std::size_t i = 0; i < step.roles.size() && !step.name.empty(); ++i) {
+        commands.push_back(command_for(protocol, step.roles[i], step.name, {&step, 1}, shared));
+      }
+    }
+  }
+  if (is_login(protocol)) {
+    commands.push_back({server_role, "gallery rekey", nothing, nothing, {}, refuse_rekey});
+  }
+  add_device_commands(workflow);
+  return workflow;
+}
+
+}  // namespace fetool

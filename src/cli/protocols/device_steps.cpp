@@ -1,0 +1,308 @@
+#include "cli/protocols/device_steps.hpp"
+
+#include <algorithm>
+
+#include "cli/commands/call.hpp"
+#include "cli/commands/results.hpp"
+#include "cli/protocols/new_passphrase.hpp"
+#include "core/base/signals_held.hpp"
+#include "core/base/text.hpp"
+#include "core/protocol/party_folder.hpp"
+#include "core/protocol/site.hpp"
+#include "core/random/system.hpp"
+#include "core/store/devices.hpp"
+
+namespace fetool {
+namespace {
+
+// The one party that -k names, or all those of a whole folder.
+class Parties {
+ public:
+  explicit Parties(Call& call)
+      : site_(*call.workflow.protocol, call.keys, call.passphrase, call.command.party == everyone) {
+    for (const FileReader& key : call.keys) {
+      all_.emplace_back(site_.party(party_of(key.header())));
+    }
+  }
+
+  auto begin() const { return all_.begin(); }
+  auto end() const { return all_.end(); }
+  Party& front() const { return all_.front(); }
+
+ private:
+  Site site_;
+  std::vector<std::reference_wrapper<Party>> all_;
+};
+
+// Makes a change at every party, and commits none until all have accepted it.
+template <class Change, class BeforeCommit>
+void change_lists(const Parties& parties, Change change, BeforeCommit before_commit) {
+  std::deque<store::Transaction> transactions;
+  for (Party& party : parties) {
+    transactions.emplace_back(party.database());
+    change(store::Devices(party.database()));
+  }
+  const SignalsHeld held;
+  before_commit();
+  for (store::Transaction& transaction : transactions) {
+    transaction.commit();
+  }
+}
+
+const Role& chosen_role(const Call& call, const Party& maker) {
+  std::vector<std::string> names;
+  for (const Role& role : call.workflow.protocol->roles) {
+    if (role.is_device()) {
+      names.emplace_back(role.name);
+    }
+  }
+  std::optional<std::string> name = call.options.choice("role", names);
+  if (!name && call.keys.size() == 1 && call.workflow.protocol->is_device(maker.role())) {
+    name = maker.role();
+  }
+  if (!name && names.size() > 1) {
+    throw usage_error("--role is required").with_hint("choose from " + join(names, ", "));
+  }
+  return *std::ranges::find(call.workflow.protocol->roles, name.value_or(names.front()),
+                            &Role::name);
+}
+
+void require_free_name(const Call& call, const std::string& name) {
+  if (std::ranges::count(call.workflow.protocol->roles, name, &Role::name) > 0 ||
+      name == "tokens") {
+    throw bad_input("the name {} is taken", in_quotes(name));
+  }
+}
+
+PublicIdentity read_device(FileReader& file) {
+  ByteReader in = file.fields();
+  PublicIdentity device = PublicIdentity::read(in);
+  in.expect_end();
+  file.finish();
+  return device;
+}
+
+bool lists(const store::Devices& devices, const PublicIdentity& device) {
+  const auto found = devices.find(device.name);
+  return found && !found->revoked && found->identity.verifying_key == device.verifying_key;
+}
+
+// An interrupted command may have reached some of the parties already.
+void add_where_missing(const Parties& parties, const PublicIdentity& device) {
+  const auto add = [&](const store::Devices& devices) {
+    if (!lists(devices, device)) {
+      devices.add(device);
+    }
+  };
+  change_lists(parties, add, [] {});
+}
+
+void accept_device(Call& call, const Parties& parties) {
+  if (!call.request.operands.empty() || call.request.output) {
+    throw usage_error("--identity takes the place of a name and -o");
+  }
+  FileReader file = call.open_option("identity", "identity");
+  const PublicIdentity device = read_device(file);
+  if (!call.workflow.protocol->is_device(device.role)) {
+    throw bad_input("{}: is the {}, which is not a device", file.name(), device.role);
+  }
+  require_free_name(call, device.name);
+  if (std::ranges::all_of(
+          parties, [&](Party& party) { return lists(store::Devices(party.database()), device); })) {
+    throw bad_input("{}: already lists the device {}", parties.front().database().path(),
+                    in_quotes(device.name));
+  }
+  add_where_missing(parties, device);
+  call.console.note(fmt::format("added the device {}", device.name));
+}
+
+std::string folder_for_device(const Call& call, const Party& maker, const std::string& name) {
+  if (!call.request.output && call.command.party != everyone) {
+    throw usage_error("device add needs -o, with the new device's folder");
+  }
+  return call.request.output.value_or(folder_of(maker.folder()) / name);
+}
+
+// A new device's folder holds this file until the parties list the device. Only its maker can work
+// out the contents, so no other folder passes for one that an interrupted command left.
+constexpr std::string_view unlisted_mark = ".unlisted";
+
+Seed unlisted_proof(const Party& maker, const PublicIdentity& device) {
+  return maker.derived_seed("fetool unlisted device", device.verifying_key);
+}
+
+// The device that an interrupted run of the same command wrote to `target`.
+std::optional<PublicIdentity> unlisted_device(const Party& maker,
+                                              const std::filesystem::path& target,
+                                              const std::string& name, const Role& role,
+                                              bool protect) {
+  if (!std::filesystem::exists(target / unlisted_mark)) {
+    return std::nullopt;
+  }
+  FileReader file(Source::open(target / "identity.pub"));
+  PublicIdentity device = read_device(file);
+  const bool is_same =
+      device.name == name && device.role == role.name &&
+      FileReader(Source::open(target / party_key_name)).is_protected() == protect &&
+      std::ranges::equal(Source::open(target / unlisted_mark).peek(sizeof(Seed)),
+                         unlisted_proof(maker, device));
+  return is_same ? std::optional(std::move(device)) : std::nullopt;
+}
+
+PartyContents inherited_keys(const Role& role, const Parties& parties) {
+  if (role.kind != Role::device_with_keys) {
+    return {};
+  }
+  const auto sibling = std::ranges::find(parties, role.name, &Party::role);
+  if (sibling == parties.end()) {
+    throw usage_error("a new {} copies keys that only another {} holds", role.name, role.name)
+        .with_hint("make it with -k naming one, then add it here with --identity");
+  }
+  return {[&keys = sibling->get().scheme_keys()](std::string_view, ChunkWriter& out) {
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+      out.chunk(keys[index]);
+    }
+  }};
+}
+
+void make_device(Call& call, const Parties& parties, const std::string& name, const Role& role,
+                 const std::string& target, Passphrase* passphrase) {
+  if (std::filesystem::exists(target) && !std::filesystem::is_empty(target)) {
+    throw usage_error("{}: already exists", target);
+  }
+  Party& maker = parties.front();
+  const Seed seed = random::fresh_seed();
+  const PublicIdentity device = Identity(name, std::string(role.name), seed).public_part();
+  std::vector<PublicIdentity> known = maker.fixed_parties();
+  for (const store::Device& other : store::Devices(maker.database()).list()) {
+    if (!other.revoked && other.identity.name != name) {
+      known.push_back(other.identity);
+    }
+  }
+  known.push_back(device);
+
+  SetupFolder folder(target, call.workflow.kinds, call.setup(), passphrase);
+  write_party(*call.workflow.protocol, folder, "", device, seed, known,
+              inherited_keys(role, parties));
+  OutputFile mark(folder.draft() / unlisted_mark, {.secret = true});
+  mark.write(unlisted_proof(maker, device));
+  mark.commit();
+  change_lists(
+      parties, [&](const store::Devices& devices) { devices.add(device); },
+      [&] { folder.commit({}, false); });
+}
+
+void add_device(Call& call) {
+  const Parties parties(call);
+  if (call.options.has("identity")) {
+    accept_device(call, parties);
+    return;
+  }
+  const std::vector<std::string>& words = call.request.operands;
+  if (words.size() != 1 || !is_party_name(words.front())) {
+    throw usage_error("device add takes one name, of letters, digits, '.', '_' and '-'");
+  }
+  const std::string& name = words.front();
+  require_free_name(call, name);
+  const Party& maker = parties.front();
+  const Role& role = chosen_role(call, maker);
+  const std::string target = folder_for_device(call, maker, name);
+
+  Passphrase own = passphrase_from(call.options.text("new-passphrase-file"), call.console);
+  Passphrase* passphrase = nullptr;
+  const bool is_maker_protected = std::ranges::any_of(call.keys, &FileReader::is_protected);
+  // One that stays in the whole folder is like those that setup put there. One that leaves is less
+  // safe than its maker, and must not carry that one's passphrase.
+  const bool inherits = is_maker_protected && !call.request.output;
+  if (wants_new_passphrase(call.options, is_maker_protected && !inherits, "the new device")) {
+    passphrase = &own;
+  } else if (inherits && !call.options.has(no_passphrase_option.name)) {
+    passphrase = &call.passphrase;
+  }
+
+  settle_leftovers(folder_of(target));
+  settle_leftovers(target);
+  if (const auto device = unlisted_device(maker, target, name, role, passphrase != nullptr)) {
+    add_where_missing(parties, *device);
+  } else {
+    make_device(call, parties, name, role, target, passphrase);
+  }
+  std::filesystem::remove(std::filesystem::path(target) / unlisted_mark);
+  call.console.note(
+      call.command.party == everyone
+          ? fmt::format("wrote {}", target)
+          : fmt::format("wrote {0}; other parties accept it after `fetool device add --identity "
+                        "{0}/identity.pub`",
+                        target));
+}
+
+// In a whole folder, a device counts as revoked if any party has revoked it.
+void list_devices(Call& call) {
+  std::vector<store::Device> all;
+  for (Party& party : Parties(call)) {
+    for (store::Device& device : store::Devices(party.database()).list()) {
+      const auto same = std::ranges::find(all, device.identity.name,
+                                          [](const auto& seen) { return seen.identity.name; });
+      if (same == all.end()) {
+        all.push_back(std::move(device));
+      } else {
+        same->revoked = same->revoked || device.revoked;
+      }
+    }
+  }
+  for (const auto& [identity, revoked] : all) {
+    const std::string status = revoked ? "revoked" : "active";
+    const std::string key = to_hex(identity.verifying_key);
+    write_line(
+        call, join({identity.name, identity.role, status, key}, "\t"),
+        {{"name", identity.name}, {"role", identity.role}, {"status", status}, {"key", key}});
+  }
+}
+
+void revoke_devices(Call& call) {
+  if (call.request.operands.empty()) {
+    throw usage_error("device revoke needs a device's name");
+  }
+  const Parties parties(call);
+  std::vector<std::string> unknown = call.request.operands;
+  change_lists(
+      parties,
+      [&](const store::Devices& devices) {
+        for (const std::string& name : call.request.operands) {
+          if (devices.revoke(name)) {
+            std::erase(unknown, name);
+          }
+        }
+      },
+      [&] {
+        if (!unknown.empty()) {
+          throw bad_input("no device is called {}", in_quotes(unknown.front()))
+              .with_hint("`fetool device list` shows them");
+        }
+      });
+  call.console.note("revoked " + join(call.request.operands, ", "));
+}
+
+}  // namespace
+
+void add_device_commands(Workflow& workflow) {
+  const OptionSpecs adding{
+      {"identity", "FILE", "the identity.pub of a device made elsewhere"},
+      {"role", "ROLE", "the kind of device, where the protocol has several"},
+      {"new-passphrase-file", "FILE", "protect the new device with this passphrase"},
+      protect_option,
+      no_passphrase_option};
+  std::vector<std::string_view> parties{everyone};
+  for (const Role& role : workflow.protocol->roles) {
+    if (role.kind != Role::shard) {
+      parties.push_back(role.name);
+    }
+  }
+  for (const std::string_view party : parties) {
+    workflow.commands.push_back({party, "device add", operands, new_folder, adding, add_device});
+    workflow.commands.push_back({party, "device list", nothing, results, {}, list_devices});
+    workflow.commands.push_back({party, "device revoke", operands, nothing, {}, revoke_devices});
+  }
+}
+
+}  // namespace fetool

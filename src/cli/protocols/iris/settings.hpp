@@ -1,0 +1,13 @@
+#pragma once
+
+#include "cli/commands/workflow.hpp"
+#include "core/protocols/iris/settings.hpp"
+
+namespace fetool::iris {
+
+const OptionSpecs& setup_options();
+Json plan(const Options& options);
+Description describe(const Setup& setup);
+void bench(std::string_view scheme, const Options& options, Bench& bench);
+
+}  // namespace fetool::iris

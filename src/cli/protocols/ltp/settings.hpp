@@ -1,0 +1,16 @@
+#pragma once
+
+#include "cli/commands/workflow.hpp"
+#include "core/protocols/ltp/settings.hpp"
+#include "core/schemes/paillier_face/scheme.hpp"
+#include "core/store/logins.hpp"
+
+namespace fetool::ltp {
+
+const OptionSpecs& setup_options();
+Json plan(const Options& options);
+Description describe(const Setup& setup);
+
+void bench(const Options& options, Bench& bench);
+
+}  // namespace fetool::ltp

@@ -1,0 +1,67 @@
+#include "cli/protocols/ltp/workflow.hpp"
+
+#include "cli/protocols/arguments.hpp"
+#include "cli/protocols/commands.hpp"
+#include "cli/protocols/enrolment_ids.hpp"
+#include "cli/protocols/ltp/settings.hpp"
+#include "core/base/progress.hpp"
+#include "core/input/vector_reader.hpp"
+#include "core/protocols/ltp/device.hpp"
+#include "core/protocols/ltp/protocol.hpp"
+
+namespace fetool::ltp {
+namespace {
+
+std::vector<Probe> read_faces(Call& call) {
+  std::vector<Probe> faces;
+  for (Input& input : call.inputs) {
+    for (const input::GreyImage& image : input::read_images(input.data(), side)) {
+      faces.push_back(probe_of(image));
+    }
+  }
+  return faces;
+}
+
+// With --id all the images make one reference, and with --ids each makes its own.
+NewFaces read_newcomers(Invocation& running) {
+  std::vector<Probe> faces = read_faces(running.call);
+  const std::size_t count = running.call.options.has(ids_option.name) ? faces.size() : 1;
+  return {std::move(faces),
+          enrolment_ids(running.call, std::vector<std::optional<std::string>>(count))};
+}
+
+void for_each_face(Invocation& running, const std::function<void(Argument::Value)>& run) {
+  std::vector<Probe> faces = read_faces(running.call);
+  if (faces.size() != 1 && !running.site.together()) {
+    throw bad_input("{}: a challenge takes one image, not {}", running.call.inputs.back().name(),
+                    faces.size());
+  }
+  Progress progress("matching", faces.size());
+  for (Probe& face : faces) {
+    run(std::make_shared<Face>(std::move(face)));
+    progress.advance();
+  }
+}
+
+}  // namespace
+
+Workflow workflow() {
+  Argument newcomers = argument<NewFaces>(
+      OptionSpecs{id_option, ids_option} + input::reading_options(), read_newcomers);
+  newcomers.reads_inputs = true;
+  const Argument face{.type = typeid(Face),
+                      .options = [](const Step&, bool) { return OptionSpecs(); },
+                      .for_each = for_each_face,
+                      .reads_inputs = true};
+  return with_protocol(
+      {.name = "ltp",
+       .summary = "1:1 face login from images, where the server holds no decryption key",
+       .example = "--threshold 7800",
+       .setup_options = setup_options(),
+       .plan = plan,
+       .describe = describe,
+       .bench = bench},
+      protocol(), {newcomers, face});
+}
+
+}  // namespace fetool::ltp

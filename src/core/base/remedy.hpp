@@ -1,0 +1,28 @@
+#pragma once
+
+#include "core/base/error.hpp"
+
+namespace fetool {
+
+// The core knows no command or option. It says what would mend an error, and src/cli/hints.cpp
+// puts that in words. A comment lists the details that go with a remedy.
+enum class Remedy : std::uint8_t {
+  none,
+  name_one_party,
+  name_party_folder,
+  introduce_device,
+  name_probe,
+  claim_id_earlier,
+  give_key_update,  // The sender.
+  catch_up_with_rekeying,
+  restart_rekeying,  // The role that starts one.
+  refill_pool,       // The searches, the templates and the first key.
+  evaluate_at_server,
+  give_shard_count,
+  split_gallery,
+  split_again,
+  copy_shards,
+  protect_shards,
+};
+
+}  // namespace fetool

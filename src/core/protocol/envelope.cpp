@@ -1,0 +1,124 @@
+#include "core/protocol/envelope.hpp"
+
+#include <algorithm>
+
+#include "core/base/text.hpp"
+#include "core/protocol/party.hpp"
+#include "core/protocol/wire.hpp"
+
+namespace fetool {
+
+struct Envelope::State {
+  std::string name;
+
+  // Of a message that was made here.
+  Party* sender = nullptr;
+  const MessageKind* kind = nullptr;
+  std::shared_ptr<void> body;
+  Fields fields = nullptr;
+
+  // Of one from outside. One that is only passed on is never parsed.
+  SecretBytes bytes;
+  std::optional<FileReader> file;
+  std::optional<Message> checked;
+};
+
+namespace {
+
+// A shard is in nobody's list. It names its own key, and Wire::vouch must confirm that.
+PublicIdentity claimed_shard(const FileReader& file) {
+  PublicIdentity shard{claimed_sender(file), std::string(shard_role)};
+  if (!from_hex(text_detail(file, "signer"), shard.verifying_key)) {
+    file.damaged("its signer is not a key");
+  }
+  return shard;
+}
+
+}  // namespace
+
+Envelope::Envelope(FileReader file) : state_(std::make_shared<State>(file.name())) {
+  state_->file.emplace(std::move(file));
+}
+
+Envelope::Envelope(ByteView bytes, const std::string& name)
+    : state_(std::make_shared<State>(name)) {
+  state_->bytes.assign(bytes.begin(), bytes.end());
+}
+
+Envelope::Envelope(Party& sender, const MessageKind& kind, std::shared_ptr<void> body,
+                   Fields fields)
+    : state_(std::make_shared<State>("", &sender, &kind, std::move(body), fields)) {}
+
+const std::string& Envelope::name() const {
+  return state_->name;
+}
+
+FileReader& Envelope::file() const {
+  if (!state_->file) {
+    state_->file.emplace(Source::from_memory(state_->bytes, name()));
+  }
+  return *state_->file;
+}
+
+std::string_view Envelope::kind() const {
+  return state_->body ? state_->kind->name : file().header().kind;
+}
+
+std::string Envelope::sender() const {
+  return state_->body ? state_->sender->name() : claimed_sender(file());
+}
+
+void Envelope::write(Sink& sink) const {
+  if (state_->body) {
+    Wire wire(*state_->sender, state_->kind->name, sink);
+    state_->fields(state_->body.get(), wire);
+    wire.finish();
+  } else if (state_->checked) {
+    state_->checked->write(sink);
+  } else {
+    sink.write(state_->bytes);
+  }
+}
+
+PublicIdentity Envelope::check(Party& reader, const MessageKind& kind) const {
+  const auto may_send = [&](std::string_view role) {
+    return std::ranges::count(kind.senders, role) > 0;
+  };
+  const auto listed = [&] { return at_place(name(), [&] { return reader.peer(sender()); }); };
+  if (state_->body) {
+    if (state_->kind != &kind) {
+      throw std::logic_error("a message was opened as another kind");
+    }
+    return listed();
+  }
+  file().expect(kind.name, reader.setup());
+  const bool from_shard = may_send(shard_role) && file().header().details.contains("signer");
+  const PublicIdentity claimed = from_shard ? claimed_shard(file()) : listed();
+  if (!may_send(claimed.role)) {
+    throw bad_input("{}: is from {}, and only the {} may send {}", name(), claimed.name,
+                    kind.senders.front(), describe_kind(kind.name));
+  }
+  if (!state_->checked) {
+    state_->checked.emplace(file(), claimed);
+  } else if (state_->checked->sender().verifying_key != claimed.verifying_key) {
+    throw bad_input("{}: was not signed by {}", name(), claimed.name);
+  }
+  // The sender sets the pace of a pipe, and may have been revoked since its header came.
+  return from_shard ? claimed : listed();
+}
+
+std::shared_ptr<void> Envelope::made_here() const {
+  return state_->body;
+}
+
+void Envelope::read(Party& reader, void* body, Fields fields) const {
+  Wire wire(reader, *this);
+  fields(body, wire);
+  wire.finish();
+}
+
+const Message* Envelope::checked() const {
+  return state_->checked ? &*state_->checked : nullptr;
+}
+
+}  // namespace fetool

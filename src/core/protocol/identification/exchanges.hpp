@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/protocol/identification/server.hpp"
+#include "core/protocol/protocol.hpp"
+
+namespace fetool::identification {
+
+constexpr FileKind block_kind{store::gallery_block_kind, FileKind::issued_key, false,
+                              "the server and its shards"};
+
+// A protocol's own exchanges, and the commands that every 1:N gallery has.
+inline std::vector<Exchange> with_gallery_commands(std::vector<Exchange> exchanges) {
+  exchanges.push_back({{},
+                       {step({server_role}, "gallery list", &Server::list),
+                        step({server_role}, "gallery remove", &Server::remove),
+                        step({server_role}, "gallery check", &Server::check),
+                        step({server_role}, "gallery split", &Server::split),
+                        step({shard_role}, "gallery check", &Shard::check)}});
+  return exchanges;
+}
+
+}  // namespace fetool::identification

@@ -1,0 +1,111 @@
+#include "core/protocol/login/server.hpp"
+
+#include "core/base/progress.hpp"
+#include "core/input/id_rules.hpp"
+#include "core/protocol/site.hpp"
+
+namespace fetool::login {
+
+store::LoginPolicy policy_from_json(const Json& params) {
+  return {
+      integer_field(params, "max_attempts", 0, store::Logins::most_failures),
+      std::chrono::seconds(integer_field(params, "challenge_seconds", 1, most_challenge_seconds))};
+}
+
+void id_field(Chunk& chunk, std::string& id) {
+  chunk.either([&](ByteWriter& out) { out.text(id); },
+               [&](ByteReader& in) {
+                 id = in.text();
+                 at_place(in.name(), [&] { input::check_id(id); });
+               });
+}
+
+Server::Server(Site& site, FileReader& key)
+    : Party(site, key), policy_(site.params(policy_from_json)) {}
+
+IdList Server::list() {
+  return {people().ids()};
+}
+
+void Server::unlock(const Ids& ids) {
+  store::Transaction transaction(database());
+  const store::Logins logins(database(), policy_);
+  for (const std::string& id : ids.ids) {
+    logins.unlock(people().find(id).id);
+  }
+  transaction.commit();
+}
+
+Forgotten Server::remove(const Ids& ids) {
+  Forgotten removed;
+  store::Transaction transaction(database());
+  for (const std::string& id : ids.ids) {
+    removed.people.push_back({id, people().remove(id)});
+  }
+  transaction.commit();
+  return removed;
+}
+
+void Server::expect(const std::vector<std::string>& ids, Replace replace) {
+  for (std::size_t i = 0; i < ids.size() && !replace.allowed; ++i) {
+    people().require_new(ids[i]);
+  }
+  people().check_ids(ids);
+}
+
+void Server::add(const std::string& device, std::span<const store::Person> added, Replace replace) {
+  peer(device);
+  std::vector<std::string> ids;
+  for (const store::Person& person : added) {
+    ids.push_back(person.id);
+  }
+  people().check_ids(ids);
+  Forgotten replaced;
+  for (const store::Person& person : added) {
+    if (const auto old = people().add(person, replace.allowed)) {
+      replaced.people.push_back({person.id, *old});
+    }
+  }
+  site().run().report(std::move(replaced));
+}
+
+store::Tag Server::issue_challenge(const std::string& id) {
+  return store::Logins(database(), policy_).issue_challenge(id);
+}
+
+std::pair<store::Person, store::Tag> Server::open_challenge(const std::string& id) {
+  store::Transaction transaction(database());
+  store::Person person = people().find(id);
+  const store::Tag tag = issue_challenge(id);
+  transaction.commit();
+  return {std::move(person), tag};
+}
+
+Checked Server::check_each(const std::function<void(const store::Person&)>& check_record) {
+  database().check_integrity();
+  const std::vector<std::string> ids = people().ids();
+  Progress progress("checking", ids.size());
+  for (const std::string& id : ids) {
+    // Locked for one record at a time, so that logins go on.
+    store::Transaction unchanging(database());
+    if (people().enrolment_of(id)) {
+      const store::Person person = people().find(id);
+      unchanging.roll_back();
+      check_record(person);
+    }
+    progress.advance();
+  }
+  return {std::ssize(ids)};
+}
+
+std::vector<Exchange> with_gallery_commands(std::vector<Exchange> exchanges, Step check) {
+  // With the whole folder, these two also see to the tokens that it keeps.
+  exchanges.push_back({"gallery remove", {step({server_role}, "gallery remove", &Server::remove)}});
+  exchanges.push_back({"gallery check", {std::move(check)}});
+  exchanges.push_back({{},
+                       {step({server_role}, "gallery list", &Server::list),
+                        step({server_role}, "gallery unlock", &Server::unlock)}});
+  return exchanges;
+}
+
+}  // namespace fetool::login

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "core/protocol/arguments.hpp"
+#include "core/protocol/protocol.hpp"
+#include "core/protocol/results.hpp"
+#include "core/protocol/wire.hpp"
+#include "core/store/logins.hpp"
+
+// What the 1:1 protocols share: enrolment, challenges, attempts and the gallery's commands.
+namespace fetool::login {
+
+constexpr std::int64_t most_challenge_seconds = 86'400;
+constexpr std::string_view for_server = "anyone; only the server can open it";
+
+store::LoginPolicy policy_from_json(const Json& params);
+
+// A `Person` has an id, and fields(Wire&).
+template <class Person>
+struct Enrolment {
+  static constexpr MessageKind kind{"enrolment", {Person::sender}, for_server};
+
+  Lazy<Person> people;
+
+  void fields(Wire& wire) {
+    wire.each(people, [](Wire& part, Person& person) { person.fields(part); });
+  }
+};
+
+// The id that starts a person's enrolment.
+void id_field(Chunk& chunk, std::string& id);
+
+// Enrolments that have been removed or replaced, and whose tokens now open nothing.
+struct Forgotten {
+  std::vector<store::Person> people;
+};
+
+// The keeper of a 1:1 gallery. A protocol's server derives from it, and adds the cryptography.
+class Server : public Party {
+ public:
+  Server(Site& site, FileReader& key);
+
+  IdList list();
+  void unlock(const Ids& ids);
+  virtual Forgotten remove(const Ids& ids);
+
+  store::People people() { return {database(), identity().storage_key()}; }
+  // Beside the enroller: fails now, before its slow work, if these could not be enrolled.
+  void expect(const std::vector<std::string>& ids, Replace replace);
+
+ protected:
+  const store::LoginPolicy& policy() const { return policy_; }
+
+  // Within a transaction. `device` must still be listed, now that nothing can change.
+  void add(const std::string& device, std::span<const store::Person> added, Replace replace);
+
+  // The person's record, and the tag of a fresh challenge. Refused by policy if they are locked
+  // out.
+  std::pair<store::Person, store::Tag> open_challenge(const std::string& id);
+  virtual store::Tag issue_challenge(const std::string& id);
+
+  // `check_record` throws if the protocol cannot use a person's record.
+  Checked check_each(const std::function<void(const store::Person&)>& check_record);
+
+ private:
+  store::LoginPolicy policy_;
+};
+
+// A protocol's own exchanges, and the commands that every 1:1 gallery has.
+std::vector<Exchange> with_gallery_commands(std::vector<Exchange> exchanges, Step check);
+
+}  // namespace fetool::login

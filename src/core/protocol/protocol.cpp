@@ -1,0 +1,32 @@
+#include "core/protocol/protocol.hpp"
+
+#include <algorithm>
+
+namespace fetool {
+
+const Role* Protocol::find_role(std::string_view name) const {
+  const auto found = std::ranges::find(roles, name, &Role::name);
+  return found == roles.end() ? nullptr : &*found;
+}
+
+bool Protocol::is_device(std::string_view role) const {
+  const Role* found = find_role(role);
+  return found != nullptr && found->is_device();
+}
+
+std::vector<FileKind> Protocol::kinds() const {
+  std::vector<FileKind> all = other_kinds;
+  for (const Exchange& exchange : exchanges) {
+    for (const Step& step : exchange.steps) {
+      if (step.makes != nullptr && !step.name.empty() &&
+          std::ranges::count(all, step.makes->name, &FileKind::name) == 0) {
+        all.push_back(file_kind(*step.makes));
+      }
+    }
+  }
+  all.push_back({"party-key", FileKind::setup_key, true, "the party that it names, alone"});
+  all.push_back({"identity", FileKind::issued_key, false, "anyone"});
+  return all;
+}
+
+}  // namespace fetool

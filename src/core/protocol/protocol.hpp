@@ -1,0 +1,54 @@
+#pragma once
+
+#include "core/format/setup_folder.hpp"
+#include "core/protocol/exchange.hpp"
+
+namespace fetool {
+
+// A party of a protocol, which setup gives a folder of this name.
+struct Role {
+  enum Kind {
+    single,
+    device,            // There may be many, which are added and revoked.
+    device_with_keys,  // The same, but a new one copies the scheme's keys from an existing one.
+    shard,             // Written by the server, and not by setup.
+  };
+
+  std::string_view name;
+  std::unique_ptr<Party> (*open)(Site&, FileReader& key);
+  Kind kind = single;
+
+  bool is_device() const { return kind == device || kind == device_with_keys; }
+};
+
+template <class Kind>
+Role role(std::string_view name, Role::Kind kind = Role::single) {
+  return {name,
+          [](Site& site, FileReader& key) -> std::unique_ptr<Party> {
+            return std::make_unique<Kind>(site, key);
+          },
+          kind};
+}
+
+// All that the rest of the program knows of a protocol.
+struct Protocol {
+  std::vector<Role> roles;
+  std::vector<Exchange> exchanges;
+  // The files that no step makes: stored ones, and messages that travel only inside others.
+  std::vector<FileKind> other_kinds;
+  // Writes the parties' folders.
+  void (*create)(const Protocol&, SetupFolder&);
+  // Optional: public facts about a party's store.
+  Json (*facts)(std::string_view role, const store::Database&) = nullptr;
+
+  // Null if there is none of that name.
+  const Role* find_role(std::string_view name) const;
+  bool is_device(std::string_view role) const;
+  std::vector<FileKind> kinds() const;
+};
+
+inline FileKind file_kind(const MessageKind& kind) {
+  return {kind.name, FileKind::message, false, kind.holder};
+}
+
+}  // namespace fetool

@@ -1,0 +1,129 @@
+#include "core/protocols/grote/gallery.hpp"
+
+#include "core/base/parallel.hpp"
+#include "core/base/progress.hpp"
+#include "core/protocol/site.hpp"
+#include "core/protocols/grote/search_keys.hpp"
+#include "core/protocols/grote/settings.hpp"
+
+namespace fetool::grote {
+namespace {
+
+// Each takes hundreds of megabytes while it is searched for.
+constexpr std::size_t most_probes_at_once = 4;
+
+class Format final : public identification::GalleryFormat {
+ public:
+  explicit Format(Site& site) : layout_(site.params(parameters_from_json)) {}
+
+  std::size_t slots_per_block() const override { return layout_.block_size; }
+
+  void check_block(const Party& owner, FileReader file,
+                   const store::GalleryBlock& block) const override {
+    const StoredBlock checked(scheme_of(owner), std::move(file), block);
+  }
+
+  SecretBytes roster_to_bytes(store::Roster roster) const override {
+    ByteWriter out;
+    Chunk chunk(out);
+    Roster::of(layout_, std::move(roster)).fields(chunk);
+    return out.take();
+  }
+
+  std::string keys_file(const std::string& key) const override { return search_keys_file(key); }
+
+  void check_keys(const Party& owner, const std::string& key) const override {
+    load_search_keys(owner, key);
+  }
+
+ private:
+  Layout layout_;
+};
+
+void check_residues(const Scheme& scheme, ring::ConstResidues block, const FileReader& file) {
+  const std::size_t degree = scheme.context.degree();
+  for (std::size_t limb = 0; limb < block.size() / degree; ++limb) {
+    if (!scheme.context.ring()[limb % scheme.context.top()].holds(
+            block.subspan(limb * degree, degree))) {
+      file.damaged("a residue is out of range");
+    }
+  }
+}
+
+}  // namespace
+
+std::unique_ptr<identification::GalleryFormat> gallery_format(Site& site) {
+  return std::make_unique<Format>(site);
+}
+
+StoredBlock::StoredBlock(const Scheme& scheme, FileReader opened, const store::GalleryBlock& entry)
+    : file(std::move(opened)),
+      chunks(file.hold_chunks()),
+      block{chunks.numbers<std::uint32_t>(0, scheme.block_words()),
+            std::vector<bool>(scheme.layout.block_size)} {
+  check_residues(scheme, block.words, file);
+  for (const std::uint32_t slot : entry.live) {
+    block.live[slot] = true;
+  }
+}
+
+void write_block(FileWriter& out, const Scheme& scheme, FileReader* earlier,
+                 const std::vector<ckks::Sample>& diagonals) {
+  ckks::Polynomial sum(scheme.block_words(), 0);
+  if (earlier != nullptr) {
+    ByteReader in = earlier->fields();
+    in.fill(sum);
+    in.expect_end();
+    earlier->finish();
+    check_residues(scheme, sum, *earlier);
+  }
+  add_to_block(scheme, sum, diagonals);
+  out.chunk(bytes_of(sum));
+}
+
+// Each thread takes a probe of its own, or all work on a lone one.
+Pieces<ckks::Ciphertext> BlockSearch::run(Pieces<Query> queries, std::size_t count,
+                                          std::span<const store::GalleryBlock> blocks,
+                                          identification::OpenBlock open) const {
+  Progress progress("searching", count);
+  while (count > 0) {
+    const bool side_by_side = thread_count() <= std::min(count, most_probes_at_once);
+    std::vector<ckks::Ciphertext> group(side_by_side ? thread_count() : 1);
+    for (ckks::Ciphertext& query : group) {
+      query = std::move(queries.next()->ciphertext);
+    }
+    count -= group.size();
+    std::vector<std::vector<ckks::Ciphertext>> found = search_grids(group, blocks, open);
+    for (std::vector<ckks::Ciphertext>& grids : found) {
+      for (ckks::Ciphertext& grid : grids) {
+        co_yield grid;
+      }
+      progress.advance();
+    }
+  }
+}
+
+std::vector<std::vector<ckks::Ciphertext>> BlockSearch::search_grids(
+    const std::vector<ckks::Ciphertext>& queries, std::span<const store::GalleryBlock> blocks,
+    const identification::OpenBlock& open) const {
+  std::vector<Searcher::Probe> probes(queries.size());
+  parallel_for(probes.size(), [&](std::size_t index, std::size_t /*worker*/) {
+    probes[index] = searcher_.prepare(queries[index]);
+  });
+  const std::size_t per_grid = scheme_.parameters.grid / scheme_.layout.block_size;
+  std::vector<std::vector<ckks::Ciphertext>> found(probes.size());
+  for (std::size_t first = 0; first < blocks.size(); first += per_grid) {
+    std::vector<Block> grid(std::min(per_grid, blocks.size() - first));
+    std::vector<std::optional<StoredBlock>> stored(grid.size());
+    parallel_for(grid.size(), [&](std::size_t index, std::size_t /*worker*/) {
+      const store::GalleryBlock& entry = blocks[first + index];
+      grid[index] = stored[index].emplace(scheme_, open(entry), entry).block;
+    });
+    parallel_for(probes.size(), [&](std::size_t index, std::size_t /*worker*/) {
+      found[index].push_back(searcher_.search(probes[index], grid));
+    });
+  }
+  return found;
+}
+
+}  // namespace fetool::grote

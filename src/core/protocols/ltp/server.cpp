@@ -1,0 +1,136 @@
+#include "core/protocols/ltp/server.hpp"
+
+#include <algorithm>
+
+#include <sodium.h>
+
+#include "core/base/text.hpp"
+#include "core/random/system.hpp"
+#include "core/schemes/paillier_face/shuffle.hpp"
+
+namespace fetool::ltp {
+namespace {
+
+using store::Access;
+
+// What the gallery keeps of a person, encrypted and bound to their id. A file's checksums stop no
+// forger, so the record also holds a one-time key for the reference and its Poly1305 tag.
+struct Record {
+  std::int64_t file = 0;
+  Seed key;
+  std::array<std::uint8_t, crypto_onetimeauth_BYTES> tag{};
+  Grant grant;
+
+  static Record of(const store::Person& person, const store::Database& database) {
+    ByteReader in(person.record, database.path());
+    Record record;
+    record.fields(Chunk(in));
+    return record;
+  }
+  void fields(Chunk chunk) { chunk.number(file).array(key).array(tag).rest(grant); }
+};
+
+}  // namespace
+
+store::AnsweredQueries Server::queries() {
+  return {database(), policy(), keys_.settings.hourly_limit, store::now(database())};
+}
+
+bigint::Limbs Server::read_reference(const store::BulkFiles& files, const store::Person& person) {
+  const Record record = Record::of(person, database());
+  FileReader file = files.open(record.file);
+  // A copy, as a mapped file could be rewritten after the check.
+  const HeldChunks chunks = file.hold_chunks();
+  const auto mapped = chunks.numbers<bigint::Limb>(0, keys_.settings.packing.reference_limbs());
+  bigint::Limbs reference(mapped.size());
+  std::ranges::copy(mapped, reference.begin());
+  const ByteView bytes = bytes_of(reference);
+  if (crypto_onetimeauth_verify(record.tag.data(), bytes.data(), bytes.size(), record.key.data()) !=
+      0) {
+    file.damaged("it is not the reference that was enrolled");
+  }
+  return reference;
+}
+
+Enrolled Server::enrol(const All<Enrolment>& enrolments, Replace replace) {
+  Enrolled enrolled{0, "reference"};
+  std::optional<store::ReferenceFiles> files;
+  for (const Verified<Enrolment>& enrolment : enrolments) {
+    for (const Person& person : enrolment->people()) {
+      if (!files) {  // Only now, as making a reference can take seconds.
+        files.emplace(database(), setup(), Access::change);
+      }
+      const ByteView bytes = bytes_of(person.reference);
+      Record record{files->write([&](FileWriter& out) { out.chunk(bytes); }),
+                    random::fresh_seed(),
+                    {},
+                    person.grant};
+      crypto_onetimeauth(record.tag.data(), bytes.data(), bytes.size(), record.key.data());
+      ByteWriter stored;
+      record.fields(Chunk(stored));
+      add(enrolment.sender().name, {{{person.id, person.enrolment, stored.take()}}}, replace);
+      files->assign(person.id, record.file);
+      ++enrolled.count;
+    }
+  }
+  if (files) {
+    files->commit();
+  }
+  return enrolled;
+}
+
+store::Tag Server::issue_challenge(const std::string& id) {
+  return queries().issue_challenge(id);
+}
+
+Challenge Server::challenge(const RequiredClaim& claim) {
+  const auto [person, tag] = open_challenge(claim.id);
+  return {tag, Record::of(person, database()).grant};
+}
+
+void Server::settle(std::span<const store::Report> reports, const std::string& device) {
+  if (reports.empty()) {
+    return;
+  }
+  store::Transaction transaction(database());
+  for (const store::Report& report : reports) {
+    queries().settle(report, device);
+  }
+  transaction.commit();
+}
+
+void Server::hear(const Verified<Reports>& reports) {
+  settle(reports->reports, reports.sender().name);
+}
+
+Response Server::evaluate(const Verified<Query>& query) {
+  const std::string& device = query.sender().name;
+  return at_place(query.name(), [&]() -> Response {
+    paillier_face::check_positions(query->positions);
+    settle(query->reports, device);  // They stand even if this query is refused.
+    const store::ReferenceFiles files(database(), setup(), Access::read);
+    store::Transaction transaction(database());
+    peer(device);  // Still not revoked, now that nothing can change.
+    const std::string id = queries().admit(query->challenge, query->tag, device);
+    const bigint::Limbs reference = read_reference(files, people().find(id));
+    transaction.commit();
+    return {device, query->tag,
+            paillier_face::evaluate(keys_.public_key, reference, query->positions,
+                                    random::fresh_seed())};
+  });
+}
+
+login::Forgotten Server::remove(const Ids& ids) {
+  login::Forgotten removed = login::Server::remove(ids);
+  store::ReferenceFiles(database(), setup(), Access::change).commit();
+  return removed;
+}
+
+Checked Server::check() {
+  const store::ReferenceFiles files(database(), setup(), Access::read);
+  return check_each([&](const store::Person& person) {
+    at_place("the reference of " + in_quotes(person.id), [&] { read_reference(files, person); });
+  });
+}
+
+}  // namespace fetool::ltp

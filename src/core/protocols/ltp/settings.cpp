@@ -1,0 +1,15 @@
+#include "core/protocols/ltp/settings.hpp"
+
+#include "core/protocol/login/server.hpp"
+#include "core/schemes/paillier_ipfe/residues.hpp"
+
+namespace fetool::ltp {
+
+Settings settings_from_json(const Json& params) {
+  return {{paillier::modulus_bits_of(params)},
+          real_field(params, "threshold", 1, probe_size),
+          login::policy_from_json(params),
+          integer_field(params, "max_queries", 0, highest_hourly_limit)};
+}
+
+}  // namespace fetool::ltp

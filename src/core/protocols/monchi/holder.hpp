@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/protocol/identification/member.hpp"
+#include "core/protocols/monchi/rekeying.hpp"
+
+namespace fetool::monchi {
+
+struct HolderStock {
+  std::string holder;
+  bool had_pool = false;
+  std::int64_t keys = 0;
+};
+
+// Has one of the two shares of the secret key. It sees scores only under uniform masks.
+class Holder : public identification::Member {
+ public:
+  using Member::Member;
+
+  MaskedShare mask(const Verified<Scores>& scores);
+  DecisionShare compare(const All<MaskedShare>& shares);
+  void take_pools(const All<Pool>& pools);
+  GalleryShare reencrypt(const Verified<OldGallery>& old);
+
+ private:
+  unsigned number() const { return role() == holder_roles[0] ? 0 : 1; }
+  const bgv::KeyShare& key_share(const std::string& name);
+  Pieces<Ciphertexts> reencrypt_blocks(Verified<OldGallery> old, Verified<NewKeys> keys);
+
+  identification::KeyCache<bgv::KeyShare> key_share_;
+};
+
+}  // namespace fetool::monchi
