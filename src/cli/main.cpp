@@ -30,6 +30,10 @@ void configure_machine(const Options& common) {
 }
 
 int run_command(std::vector<std::string> words, Terminal& terminal) {
+  // Before the words are parsed, which can fail. No option takes this one as its value.
+  if (std::ranges::count(words.begin(), std::ranges::find(words, "--"), "--json") > 0) {
+    terminal.use_json();
+  }
   const Arguments arguments = parse_arguments(std::move(words));
   configure_machine(arguments.common);
   if (arguments.common.has("quiet")) {
@@ -66,14 +70,12 @@ int main(int argc, char** argv) {
     return fetool::cli::run_command({argv + 1, argv + argc}, terminal);
   } catch (const fetool::Error& error) {
     const std::string hint = fetool::cli::hint_for(error);
-    terminal.error(error.what() + (hint.empty() ? "" : "; " + hint));
-    return static_cast<int>(error.failure());
+    return terminal.error(error.failure(), error.what() + (hint.empty() ? "" : "; " + hint));
   } catch (const std::filesystem::filesystem_error& error) {
-    terminal.error(error.path1().string() + ": " + error.code().message());
+    return terminal.error(Failure::system, error.path1().string() + ": " + error.code().message());
   } catch (const std::bad_alloc&) {
-    terminal.error("out of memory");
+    return terminal.error(Failure::system, "out of memory");
   } catch (const std::exception& error) {
-    terminal.error(std::string("internal error: ") + error.what());
+    return terminal.error(Failure::system, std::string("internal error: ") + error.what());
   }
-  return static_cast<int>(Failure::system);
 }

@@ -12,6 +12,7 @@
 #include "core/base/error.hpp"
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
+#include "core/format/json.hpp"
 
 namespace fetool::cli {
 namespace {
@@ -85,7 +86,7 @@ void Terminal::clear_progress() {
 
 void Terminal::note(const std::string& text) {
   if (!quiet_) {
-    error(text);
+    write_line("fetool: " + escape_unprintable(text));
   }
 }
 
@@ -93,9 +94,16 @@ void Terminal::warn(const std::string& text) {
   note("warning: " + text);
 }
 
-void Terminal::error(const std::string& text) {
+int Terminal::error(Failure failure, const std::string& text) {
+  const int status = static_cast<int>(failure);
+  const std::string safe = escape_unprintable(text);
+  write_line(json_ ? json_line({{"error", safe}, {"status", status}}) : "fetool: " + safe);
+  return status;
+}
+
+void Terminal::write_line(const std::string& line) {
   clear_progress();
-  write_error("fetool: " + escape_unprintable(text) + '\n');
+  write_error(line + '\n');
 }
 
 SecretBytes Terminal::ask_passphrase(const std::string& file, bool is_new) {

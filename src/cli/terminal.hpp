@@ -3,6 +3,7 @@
 #include <chrono>
 
 #include "cli/commands/request.hpp"
+#include "core/base/error.hpp"
 
 namespace fetool::cli {
 
@@ -17,17 +18,23 @@ class Terminal final : public Console {
   // From now on only errors and prompts appear.
   void be_quiet() { quiet_ = true; }
 
+  // From now on an error is a JSON object.
+  void use_json() { json_ = true; }
+
   void note(const std::string& text) override;
   void warn(const std::string& text) override;
-  void error(const std::string& text);
+  // Returns the exit status.
+  int error(Failure failure, const std::string& text);
   SecretBytes ask_passphrase(const std::string& file, bool is_new) override;
 
  private:
   using Clock = std::chrono::steady_clock;
   void draw_progress(std::string_view label, std::uint64_t done, std::uint64_t total);
   void clear_progress();
+  void write_line(const std::string& line);
 
   bool quiet_ = false;
+  bool json_ = false;
   bool bar_shown_ = false;
   // Quick commands never show a bar.
   Clock::time_point next_drawing_ = Clock::now() + std::chrono::milliseconds(300);
