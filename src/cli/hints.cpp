@@ -33,6 +33,15 @@ const char* words_for(Remedy remedy) {
       return "refill the pool with `fetool keygen -k DEALER --searches {0} --gallery-size {1} "
              "--first-key {2} -o pool.msg`, then `fetool keygen -k PARTY pool.msg` at both holders "
              "and the server";
+    case Remedy::renew_pool:
+      return "refill the pool with `fetool keygen -k DEALER --searches {0} --gallery-size {1} "
+             "--first-key {2} --epoch {3} -o pool.msg`, then `fetool keygen -k PARTY pool.msg` at "
+             "both holders and the server";
+    case Remedy::name_epochs:
+      return "deal another with `fetool keygen -k DEALER --searches {0} --gallery-size {1} "
+             "--epoch {2} -o pool.msg`, and give it to both holders and the server";
+    case Remedy::raise_budget:
+      return "`fetool budget -k DEALER --searches N` raises it";
     case Remedy::evaluate_at_server:
       return "`fetool evaluate` at the server compares it with that one person";
     case Remedy::give_shard_count:

@@ -62,6 +62,19 @@ CREATE INDEX sent_copy ON sent (id, expires, matched, reported_with, capture, st
 )");
 }
 
+void add_restores(const Database& database) {
+  database.run_script(R"(
+CREATE TABLE restored (wall INTEGER NOT NULL, unchecked INTEGER NOT NULL);
+CREATE INDEX restored_copy ON restored (wall, unchecked);
+CREATE TABLE epochs (holder TEXT PRIMARY KEY, epoch TEXT NOT NULL, serial INTEGER NOT NULL);
+CREATE INDEX epochs_copy ON epochs (holder, epoch, serial);
+CREATE TABLE budget (keys INTEGER NOT NULL);
+CREATE INDEX budget_copy ON budget (keys);
+CREATE TABLE refills (time INTEGER NOT NULL, keys INTEGER NOT NULL);
+CREATE INDEX refills_copy ON refills (time, keys);
+)");
+}
+
 }  // namespace
 
 const Schema& party_schema() {
@@ -72,6 +85,7 @@ const Schema& party_schema() {
                                  add_clock,                     // 3
                                  add_stamps_and_pools,          // 4
                                  add_captures_to_sent,          // 5
+                                 add_restores,                  // 6
                              }};
   return schema;
 }
