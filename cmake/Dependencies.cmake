@@ -20,11 +20,21 @@ target_link_libraries(fetool_dependencies INTERFACE
 
 # Few commands need these, and each shared library slows the start of all. So they are linked
 # statically where the system has them in that form.
-foreach(library exif minizip utf8proc)
+foreach(library exif utf8proc)
   find_library(FETOOL_LIBRARY_${library} NAMES lib${library}.a ${library} REQUIRED)
   target_link_libraries(fetool_dependencies INTERFACE "${FETOOL_LIBRARY_${library}}")
 endforeach()
-target_link_libraries(fetool_dependencies INTERFACE ZLIB::ZLIB)
+
+# libzip has no such form, and brings OpenSSL, which would nearly double the work of starting. So
+# input/archive.cpp loads it by this name when it meets a ZIP file.
+find_library(FETOOL_LIBRARY_zip zip REQUIRED)
+file(REAL_PATH "${FETOOL_LIBRARY_zip}" libzip_file)
+string(REGEX MATCH "libzip\\.so\\.([0-9]+)" libzip_name "${libzip_file}")
+set(FETOOL_LIBZIP_PACKAGE "libzip${CMAKE_MATCH_1}")
+file(CONFIGURE OUTPUT generated/libzip_name.hpp CONTENT [[#define FETOOL_LIBZIP "@libzip_name@"
+]] @ONLY)
+target_include_directories(fetool_dependencies SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/generated")
+target_link_libraries(fetool_dependencies INTERFACE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
 # libgomp reads its settings as it loads. Only when it is linked statically can base/parallel.cpp
 # get in first and stop idle threads from spinning.

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "core/base/text.hpp"
-#include "core/input/json_cursor.hpp"
+#include "core/input/json.hpp"
 
 namespace fetool::cli {
 namespace {
@@ -15,17 +15,13 @@ constexpr auto how_to_make_baseline = "save a baseline with `fetool bench SCHEME
 // The fields of one object, as they are written. Nested ones are not ours, and are passed over.
 class RowFields {
  public:
-  explicit RowFields(input::JsonCursor& json) {
-    if (json.peek() != '{') {
-      throw json.fault("a JSON object").with_hint(how_to_make_baseline);
+  explicit RowFields(const input::Field& object) : place(object.place()) {
+    if (object.kind != input::Field::Kind::object) {
+      throw bad_input("{}: is not a JSON object", place).with_hint(how_to_make_baseline);
     }
-    place = json.place();
-    json.enter();
-    while (const auto name = json.next_key()) {
-      if (json.peek() == '{' || json.peek() == '[') {
-        json.skip_value();
-      } else if (!fields_.emplace(*name, json.scalar()).second) {
-        throw bad_input("{}: the field {} is there twice", place, in_quotes(*name));
+    for (const input::Field& field : object.fields) {
+      if (field.is_scalar() && !fields_.emplace(field.name, field.cell()).second) {
+        throw bad_input("{}: the field {} is there twice", place, in_quotes(field.name));
       }
     }
   }
@@ -63,9 +59,8 @@ class RowFields {
   std::map<std::string, std::string> fields_;
 };
 
-BaselineRow read_baseline_row(input::JsonCursor& json) {
-  const RowFields fields(json);
-  json.release();
+BaselineRow read_baseline_row(const input::Field& object) {
+  const RowFields fields(object);
   return {.place = fields.place,
           .conditions = {.scheme = fields.text("scheme"),
                          .options = fields.has("options") ? fields.text("options") : "",
@@ -103,15 +98,15 @@ std::string option_words(const BenchConditions& conditions) {
 
 Baseline read_baseline(const std::string& path) {
   Source source = Source::open(path);
-  input::JsonCursor json(input::TextStream(source, {}));
+  input::TextStream text(source, {});
+  if (!input::trimmed(text.text()).empty() && !input::starts_as_json(text)) {
+    throw bad_input("{}: is not a JSON object", source.name()).with_hint(how_to_make_baseline);
+  }
   Baseline rows;
-  while (json.next_document()) {
-    if (json.peek() == '[') {  // As `jq --slurp` leaves it.
-      for (json.enter(); json.next_item();) {
-        rows.push_back(read_baseline_row(json));
-      }
-    } else {
-      rows.push_back(read_baseline_row(json));
+  // The rows may be in an array, as `jq --slurp` leaves them.
+  for (input::JsonValues json(std::move(text)); const input::Field* const row = json.next();) {
+    if (row->written() != "[]") {
+      rows.push_back(read_baseline_row(*row));
     }
   }
   if (rows.empty()) {

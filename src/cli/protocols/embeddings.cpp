@@ -24,18 +24,17 @@ void read_embeddings(Call& call, std::size_t length,
 
 std::vector<std::string> read_newcomers(Call& call, const EmbeddingTask& task,
                                         const Newcomers::Take& take) {
-  const bool ids_given = call.options.has(id_option.name) || call.options.has(ids_option.name);
-  std::vector<std::optional<std::string>> own_ids;
+  input::TemplateIds templates(call.options);
   embedding::Batch batch(task.rule);
   Progress progress("reading", 0);
   read_embeddings(call, task.length, [&](input::VectorReader& reader) {
     const auto values = reader.reals();
     at_place(reader.place(), [&] { take(values); });
     batch.add(values);
-    own_ids.push_back(ids_given ? std::nullopt : reader.id());
+    templates.add(reader);
     progress.advance();
   });
-  std::vector<std::string> ids = enrolment_ids(call, own_ids);
+  std::vector<std::string> ids = enrolment_ids(templates);
   refuse_lookalikes(call.options, batch);
   return ids;
 }

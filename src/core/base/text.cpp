@@ -7,36 +7,18 @@
 
 #include <fmt/core.h>
 #include <sodium.h>
+#include <utf8proc.h>
 
 namespace fetool {
 namespace {
 
-bool is_hidden(char32_t code) {
-  const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
-  const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
-  const bool surrogate = code >= 0xd800 && code < 0xe000;
-  return control || reorders || surrogate || code == 0xfeff || code > 0x10ffff;
-}
-
 // The length of the printable character that `text` starts with, or 0.
 std::size_t printable_prefix(std::string_view text) {
-  const auto lead = static_cast<std::uint8_t>(text.front());
-  if (lead < 0x80) {
-    return is_hidden(lead) ? 0 : 1;
-  }
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length < 2 || length > 4 || length > text.size()) {
-    return 0;
-  }
-  char32_t code = lead & (0x7fU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xc0) != 0x80) {
-      return 0;
-    }
-    code = (code << 6) | (byte & 0x3f);
-  }
-  constexpr std::array<char32_t, 5> least_for_length{0, 0, 0x80, 0x800, 0x10000};
-  return code < least_for_length[length] || is_hidden(code) ? 0 : length;
+  utf8proc_int32_t code = 0;
+  const auto length = utf8proc_iterate(bytes_of(text).data(), std::ssize(text), &code);
+  const bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+  const bool reorders = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return length < 0 || control || reorders || code == 0xfeff ? 0 : length;
 }
 
 // Counts insertions, deletions, substitutions and swaps of neighbours.
@@ -159,10 +141,8 @@ std::string human_size(std::uint64_t bytes) {
 }
 
 std::string to_hex(ByteView bytes) {
-  std::string hex;
-  for (const std::uint8_t byte : bytes) {
-    hex += fmt::format("{:02x}", byte);
-  }
+  std::string hex(2 * bytes.size(), '0');
+  sodium_bin2hex(hex.data(), hex.size() + 1, bytes.data(), bytes.size());
   return hex;
 }
 

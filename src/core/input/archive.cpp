@@ -1,218 +1,153 @@
-// Reads the ZIP directory itself and leaves inflating to zlib. libzip would add its cryptographic
-// libraries to the start of every command, and leave plaintext in buffers that are not wiped.
-
-#include "core/input/archive.hpp"
+// The arrays of a .npz, whose directory libzip reads, and those of a safetensors file.
 
 #include <algorithm>
-#include <cstring>
-#include <memory>
+#include <map>
 
-#define ZLIB_CONST
+#include <dlfcn.h>
+#include <libzip_name.hpp>
+#include <zip.h>
 #include <zlib.h>
 
-#include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/input/limits.hpp"
-#include "core/input/words.hpp"
+#include "core/input/array.hpp"
+#include "core/input/json.hpp"
 
 namespace fetool::input {
 namespace {
 
-constexpr std::uint64_t method_stored = 0;
-constexpr std::uint64_t method_deflated = 8;
+// cmake/Dependencies.cmake says why libzip is loaded only here.
+void* libzip_function(const char* name) {
+  static void* const library = dlopen(FETOOL_LIBZIP, RTLD_LAZY);
+  void* const function = library == nullptr ? nullptr : dlsym(library, name);
+  return function != nullptr
+             ? function
+             : throw Error(Failure::system, "a .npz file needs the library " FETOOL_LIBZIP);
+}
+#define LIBZIP(name) reinterpret_cast<decltype(&(name))>(libzip_function(#name))
 
-// The bytes of one member, checked against its length and CRC.
-class MemberReader {
- public:
-  MemberReader(const Archive::Member& member, std::string name)
-      : member_(member), left_(member.size), name_(std::move(name)) {
-    stream_.opaque = &blocks_;
-    stream_.zalloc = [](void* blocks, uInt count, uInt size) -> void* {
-      return static_cast<Blocks*>(blocks)->emplace_back(std::size_t{count} * size).data();
-    };
-    stream_.zfree = [](void* /*blocks*/, void* /*block*/) {};
-    if (inflateInit2(&stream_, -MAX_WBITS) != Z_OK) {
-      throw std::bad_alloc();
+// libzip could inflate a member too, but would leave its plaintext in freed memory.
+std::shared_ptr<Source> open_member(const std::shared_ptr<zip_t>& zip, const zip_stat_t& member,
+                                    const std::string& place) {
+  zip_file_t* const opened = LIBZIP(zip_fopen_index)(zip.get(), member.index, ZIP_FL_COMPRESSED);
+  refuse_if(opened == nullptr, "{}: is damaged or encrypted", place);
+  const std::shared_ptr<zip_file_t> file(opened,
+                                         [zip](zip_file_t* open) { LIBZIP(zip_fclose)(open); });
+  const auto stored = [file, read = LIBZIP(zip_fread)](auto into) -> std::size_t {
+    return std::max(0L, read(file.get(), into.data(), into.size()));
+  };
+  auto plain = std::make_shared<Source>(Source::from_function(stored, place));
+  if (member.comp_method == ZIP_CM_DEFLATE) {
+    plain = std::make_shared<Source>(inflated(plain, Wrapping::none));
+  }
+  const auto checked = [plain, wanted = member.crc, sum = 0UL](auto into) mutable -> std::size_t {
+    const ByteView bytes = plain->take(std::min(into.size(), 16UL << 10));
+    refuse_if(bytes.empty() && sum != wanted, "{}: is damaged", plain->name());
+    sum = bytes.empty() ? sum : crc32_z(sum, bytes.data(), bytes.size());
+    return std::ranges::copy(bytes, into.begin()).out - into.begin();
+  };
+  return std::make_shared<Source>(Source::from_function(checked, place));
+}
+
+std::vector<Array> zip_arrays(Source& source) {
+  const std::string_view file = text_of(source.hold_rest());
+  // Of two in a row, libzip would read only one. The record that ends an archive has 22 bytes.
+  const std::size_t end = file.find("PK\5\6");
+  refuse_if(end != nowhere && file.find("PK\3\4", end) == end + 22,
+            Hint{"give each .npz as an input of its own"}, "{}: is several ZIP archives in a row",
+            source.name());
+  zip_source_t* const bytes =
+      LIBZIP(zip_source_buffer_create)(file.data(), file.size(), 0, nullptr);
+  const std::shared_ptr<zip_t> zip(LIBZIP(zip_open_from_source)(bytes, ZIP_RDONLY, nullptr),
+                                   LIBZIP(zip_discard));
+  LIBZIP(zip_source_free)(zip ? nullptr : bytes);
+  refuse_if(!zip, "{}: is a ZIP archive that is damaged or cut short", source.name());
+  std::vector<Array> arrays;
+  std::map<std::string, std::size_t> indices;
+  std::string others;
+  std::size_t unclaimed = file.size();  // Members that share their bytes could inflate without end.
+  zip_stat_t member{};
+  for (std::size_t index = 0; LIBZIP(zip_stat_index)(zip.get(), index, 0, &member) == 0; ++index) {
+    refuse_if(member.comp_size > unclaimed || index == limits::archive_members,
+              "{}: is damaged, or has more than the limit of {} members", source.name(),
+              limits::archive_members);
+    unclaimed -= member.comp_size;
+    std::string name = member.name;
+    if (!name.ends_with(".npy")) {
+      others += name;
+      continue;
+    }
+    name.resize(name.size() - 4);
+    const std::string place = fmt::format("{}: array {}", source.name(), in_quotes(name));
+    Array array(name, place, [=] { return open_member(zip, member, place); });
+    array.read_numpy_header();
+    // Appending to an archive can repeat a name, and numpy then reads the last of them.
+    if (const auto [known, is_new] = indices.emplace(name, arrays.size()); is_new) {
+      arrays.push_back(std::move(array));
+    } else {
+      arrays[known->second] = std::move(array);
     }
   }
-  MemberReader(const MemberReader&) = delete;
-  MemberReader& operator=(const MemberReader&) = delete;
-  ~MemberReader() { inflateEnd(&stream_); }
+  const auto is = [&](std::string_view part) {
+    return arrays.empty() && others.find(part) != nowhere;
+  };
+  refuse_if(is("xl/workbook") || is("content.xml"), Hint{"save the sheet as CSV"},
+            "{}: is an Excel or OpenDocument workbook", source.name());
+  refuse_if(is("data.pkl"), Hint{"load it, and save the tensor with numpy.save or as safetensors"},
+            "{}: is a PyTorch file", source.name());
+  refuse_if(is(""), Hint{"`unzip -p` pipes out a file that it holds"},
+            "{}: is a ZIP archive with no numpy array in it", source.name());
+  return arrays;
+}
 
-  ByteView take(std::size_t count) {
-    count = std::min<std::uint64_t>(count, left_);
-    if (count == 0) {
-      return {};
-    }
-    const ByteView bytes = member_.method == method_stored ? take_input(count) : inflated(count);
-    left_ -= count;
-    checksum_ = crc32_z(checksum_, bytes.data(), bytes.size());
-    if (bytes.size() < count || (left_ == 0 && checksum_ != member_.checksum)) {
-      throw bad_input("{}: is damaged", name_);
-    }
-    return bytes;
-  }
-
- private:
-  using Blocks = std::vector<SecretBytes>;
-
-  ByteView take_input(std::size_t count) {
-    const ByteView input = member_.stored.first(std::min(count, member_.stored.size()));
-    member_.stored = member_.stored.subspan(input.size());
-    return input;
-  }
-
-  ByteView inflated(std::size_t count) {
-    output_.resize(count);
-    stream_.next_out = output_.data();
-    stream_.avail_out = static_cast<uInt>(count);
-    for (int status = Z_OK; status == Z_OK && stream_.avail_out > 0;) {
-      if (stream_.avail_in == 0) {
-        const ByteView input = take_input(std::size_t{1} << 20);
-        stream_.next_in = input.data();
-        stream_.avail_in = static_cast<uInt>(input.size());
+// A length in 8 bytes, that much JSON with each tensor's type, shape and range, and the data.
+std::vector<Array> tensor_arrays(Source& source) {
+  const ByteView file = source.hold_rest().subspan(8);
+  const std::uint64_t length = Element{Element::Kind::unsigned_integer, 8}.bits(file.data() - 8);
+  Source header = Source::from_memory(file.first(std::min(length, file.size())), source.name());
+  const ByteView data = file.subspan(*header.size());
+  JsonValues json(TextStream(header, {}));
+  const Field* const tensors = json.next();
+  std::vector<Array> arrays;
+  std::size_t claimed = 0;
+  for (const Field& tensor : tensors != nullptr ? tensors->fields : std::span<const Field>()) {
+    if (const Words range = tensor["data_offsets"].cells(); range.size() == 2) {
+      const std::size_t from =
+          std::min<std::size_t>(parse_integer(range[0]).value_or(-1), data.size());
+      const std::size_t to =
+          std::clamp<std::size_t>(parse_integer(range[1]).value_or(-1), from, data.size());
+      claimed += to - from;
+      const std::string place = fmt::format("{}: array {}", source.name(), in_quotes(tensor.name));
+      Array& array = arrays.emplace_back(tensor.name, place, [=] {
+        return std::make_shared<Source>(Source::from_memory(data.subspan(from, to - from), place));
+      });
+      // The types are BOOL, BF16, and I, U or F with a number of bits.
+      const std::string type = folded(tensor["dtype"].cell()) + " ";
+      const std::size_t bits =
+          parse_integer(trimmed(type).substr(type.size() > 1 ? 1 : 0)).value_or(0);
+      auto element = Element::of(type[0], type == "bool " ? 1 : bits / 8);
+      element = type == "bf16 " ? Element{Element::Kind::real, 2, false, true} : element;
+      array.element = element.value_or(Element{});
+      if (!element) {
+        array.fault = bad_input("holds items of type {}, which is not read",
+                                in_quotes(tensor["dtype"].cell()));
       }
-      status = inflate(&stream_, Z_NO_FLUSH);
+      array.set_shape(tensor["shape"].cells());
     }
-    return {output_.data(), stream_.next_out};
   }
-
-  Archive::Member member_;
-  std::uint64_t left_;
-  std::string name_;
-  uLong checksum_ = 0;
-  Blocks blocks_;  // zlib's memory, whose window holds plaintext.
-  z_stream stream_{};
-  SecretBytes output_;
-};
+  refuse_if(arrays.empty() || claimed != data.size(),
+            "{}: is a safetensors file that is damaged or cut short", source.name());
+  return arrays;
+}
 
 }  // namespace
 
-Archive::Archive(Source& source) : name_(source.name()), bytes_(source.hold_rest()) {
-  const std::size_t tail = bytes_.size() - std::min<std::size_t>(bytes_.size(), 22 + 65535);
-  const std::size_t found = text_of(bytes_.subspan(tail)).rfind("PK\5\6");
-  const std::uint64_t end = found == std::string_view::npos ? bytes_.size() : tail + found;
-  std::uint64_t count = field(end + 10, 2);
-  std::uint64_t offset = field(end + 16, 4);
-  // Offsets count from the start of an archive, so those of a second one point into the first.
-  bool starts_the_file = offset + field(end + 12, 4) == end;
-  if (end >= 20 && text_of(slice(end - 20, 4)) == "PK\6\7") {
-    const std::uint64_t end64 = field(end - 12, 8);
-    slice(end64, 56);
-    count = field(end64 + 32, 8);
-    offset = field(end64 + 48, 8);
-    starts_the_file = end64 + 12 + field(end64 + 4, 8) == end - 20;
+std::vector<Array> arrays_of(const Content& file) {
+  if (file.kind != FileKind::npy) {
+    return (file.kind == FileKind::npz ? zip_arrays : tensor_arrays)(*file.source);
   }
-  if (!starts_the_file) {
-    throw bad_input("{}: is a damaged ZIP archive, or several in a row", name_)
-        .with_hint("give each .npz as an input of its own");
-  }
-  if (count > limits::archive_members) {
-    throw bad_input("{}: has more than the limit of {} members", name_, limits::archive_members);
-  }
-  for (std::uint64_t entry = 0; entry < count; ++entry) {
-    offset = read_entry(offset);
-  }
-  if (names_.empty()) {
-    throw bad_input("{}: is a ZIP archive with no numpy array in it", name_)
-        .with_hint("save a workbook as CSV, and a PyTorch tensor with numpy.save");
-  }
-}
-
-ByteView Archive::slice(std::uint64_t offset, std::uint64_t size) const {
-  if (offset > bytes_.size() || size > bytes_.size() - offset) {
-    throw bad_input("{}: is a ZIP archive that is damaged or cut short", name_);
-  }
-  return bytes_.subspan(offset, size);
-}
-
-std::uint64_t Archive::field(std::uint64_t offset, std::size_t size) const {
-  std::uint64_t value = 0;
-  std::memcpy(&value, slice(offset, size).data(), size);
-  return value;
-}
-
-// Reads one entry of the central directory, and gives the offset of the next.
-std::uint64_t Archive::read_entry(std::uint64_t offset) {
-  if (text_of(slice(offset, 4)) != "PK\1\2") {
-    throw bad_input("{}: is a ZIP archive whose directory is damaged", name_);
-  }
-  const std::string_view name = text_of(slice(offset + 46, field(offset + 28, 2)));
-  std::array sizes{field(offset + 24, 4), field(offset + 20, 4), field(offset + 42, 4)};
-  std::uint64_t extra = offset + 46 + name.size();
-  const std::uint64_t extras_end = extra + field(offset + 30, 2);
-  for (; extra + 4 <= extras_end; extra += 4 + field(extra + 2, 2)) {
-    // ZIP64 lists, in this order, the fields that did not fit in 32 bits.
-    std::uint64_t next = extra + 4;
-    for (std::uint64_t& size : sizes) {
-      if (field(extra, 2) == 1 && size == UINT32_MAX) {
-        size = field(std::exchange(next, next + 8), 8);
-      }
-    }
-  }
-  const auto [size, stored_size, local] = sizes;
-  if (name.ends_with(".npy")) {
-    slice(local, 30);
-    const std::uint64_t start = local + 30 + field(local + 26, 2) + field(local + 28, 2);
-    const bool encrypted = (field(offset + 8, 2) & 1) != 0;
-    // Appending to an archive can repeat a name, and numpy then reads the last of them.
-    const std::string_view stem = name.substr(0, name.size() - 4);
-    const std::size_t index = std::ranges::find(names_, stem) - names_.begin();
-    if (index == names_.size()) {
-      names_.emplace_back(stem);
-      members_.emplace_back();
-    }
-    members_[index] = {encrypted ? UINT16_MAX : field(offset + 10, 2), field(offset + 16, 4), size,
-                       slice(start, stored_size)};
-  }
-  return extras_end + field(offset + 32, 2);
-}
-
-Array Archive::open(const std::string& name) const {
-  const auto found = std::ranges::find(names_, name);
-  if (found == names_.end()) {
-    throw bad_input("{}: has no array called {}", name_, in_quotes(name))
-        .with_hint(suggest(name, names_));
-  }
-  const Member& member = members_[found - names_.begin()];
-  const std::string place = fmt::format("{}: array {}", name_, in_quotes(name));
-  if (member.method != method_stored && member.method != method_deflated) {
-    throw bad_input("{}: is encrypted, or compressed in a way that numpy does not use", place);
-  }
-  if (member.size >
-      std::max(limits::inflated_bytes, limits::inflation_ratio * member.stored.size())) {
-    throw bad_input("{}: inflates from {} to {}, past the limit of {} times", place,
-                    human_size(member.stored.size()), human_size(member.size),
-                    limits::inflation_ratio)
-        .with_hint("if that is right, save it without compression");
-  }
-  // Memory is set aside on the strength of the size, so it must be one that deflate can reach.
-  constexpr std::uint64_t best_deflate_ratio = 1032;
-  if (member.size > best_deflate_ratio * member.stored.size()) {
-    throw bad_input("{}: is damaged", place);
-  }
-  const auto reader = std::make_shared<MemberReader>(member, place);
-  return {[reader](std::size_t count) { return reader->take(count); }, place};
-}
-
-std::optional<std::string> Archive::find_ids(const std::optional<std::string>& stated) const {
-  if (stated) {
-    return stated;
-  }
-  std::vector<std::string> candidates;
-  for (const std::size_t index : best_id_names(names_)) {
-    candidates.push_back(names_[index]);
-  }
-  if (candidates.empty()) {
-    std::ranges::copy_if(names_, std::back_inserter(candidates),
-                         [&](const std::string& name) { return open(name).element().is_text(); });
-  }
-  if (candidates.size() > 1) {
-    throw bad_input("{}: arrays {} and {} could each hold the ids", name_, in_quotes(candidates[0]),
-                    in_quotes(candidates[1]))
-        .with_hint("choose one with --id-column");
-  }
-  return candidates.empty() ? std::nullopt : std::optional(candidates.front());
+  std::vector<Array> arrays{{"", file.source->name(), [file] { return file.source; }}};
+  arrays[0].read_numpy_header();
+  return arrays;
 }
 
 }  // namespace fetool::input

@@ -58,6 +58,17 @@ char* print_half(std::uint64_t bits, char* first, char* last) {
 
 }  // namespace
 
+std::optional<Element> Element::of(char letter, std::size_t count, bool is_big_endian) {
+  const std::size_t kind = std::string_view("iubfUS").find(letter);  // In the order of Kind.
+  const bool is_word = count <= 8 && std::has_single_bit(count);
+  const bool is_id = count >= 1 && count <= 65536;
+  if (kind > 5 ||
+      !std::array{is_word, is_word, count == 1, is_word && count > 1, is_id, is_id}[kind]) {
+    return std::nullopt;
+  }
+  return Element{static_cast<Kind>(kind), count * (letter == 'U' ? 4 : 1), is_big_endian};
+}
+
 std::uint64_t Element::bits(const std::uint8_t* item) const {
   std::uint64_t word = *item;
   if (size == 4) {
@@ -79,8 +90,8 @@ double Element::real(const std::uint8_t* item) const {
     return kind == Kind::signed_integer ? static_cast<double>(sign_extended(word, size))
                                         : static_cast<double>(word);
   }
-  if (size == 4) {
-    return std::bit_cast<float>(static_cast<std::uint32_t>(word));
+  if (size == 4 || is_bfloat) {
+    return std::bit_cast<float>(static_cast<std::uint32_t>(is_bfloat ? word << 16 : word));
   }
   return size == 8 ? std::bit_cast<double>(word) : widen_half(word);
 }
@@ -99,10 +110,10 @@ std::string_view Element::decimal(const std::uint8_t* item, DecimalText& text) c
   if (std::abs(value) < 0x1p63 && value == std::trunc(value)) {
     return print(static_cast<std::int64_t>(value));
   }
-  if (size == 2 && std::isfinite(value)) {
+  if (size == 2 && !is_bfloat && std::isfinite(value)) {
     return {first, print_half(bits(item), first, last)};
   }
-  return size == 4 ? print(static_cast<float>(value)) : print(value);
+  return size < 8 ? print(static_cast<float>(value)) : print(value);
 }
 
 }  // namespace fetool::input

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace fetool::input {
@@ -13,6 +14,10 @@ struct Element {
   Kind kind = Kind::real;
   std::size_t size = 4;
   bool big_endian = false;
+  bool is_bfloat = false;  // The upper half of a 32-bit float.
+
+  // By numpy's letter and count, as in "f4" or "U12"; nothing for a type that is not read.
+  static std::optional<Element> of(char letter, std::size_t count, bool is_big_endian = false);
 
   bool is_text() const { return kind == Kind::unicode || kind == Kind::bytes; }
 

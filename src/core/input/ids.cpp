@@ -1,126 +1,165 @@
 #include "core/input/ids.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/base/text.hpp"
-#include "core/input/archive.hpp"
-#include "core/input/file_kind.hpp"
-#include "core/input/id_table.hpp"
-#include "core/input/json_object.hpp"
-#include "core/input/limits.hpp"
 
 namespace fetool::input {
 namespace {
 
-using Ids = std::vector<std::string>;
+// How a column of the templates compares with one of the file of ids.
+struct Pairing {
+  std::size_t column;         // In that file.
+  ColumnList rows;            // Its row for each template, as far as there is one.
+  bool is_unique = true;      // No value is in that file twice.
+  bool shares_text = false;   // Numbers may be the same by chance.
+  bool is_misplaced = false;  // A shared value is not where the files' order would have it.
+  std::optional<std::string> unmatched;
 
-Ids ids_of_array(Array array) {
-  if (array.size() > 0 && !array.shape().empty() &&
-      array.size() != std::ranges::max(array.shape())) {
-    throw bad_input("{}: has the shape {}, which is not a list of ids", array.name(),
-                    array.shape_text());
-  }
-  Ids ids;
-  while (!array.at_end()) {
-    ids.push_back(array.take_id());
-    at_place(fmt::format("{}: item {}", array.name(), ids.size()), [&] {
-      check_id(ids.back());
-      if (!array.element().is_text() && ids.back().find('.') != std::string::npos) {
-        throw bad_input("{} is neither text nor a whole number", ids.back());
+  Pairing(const Names& keys, const Names& cells, std::size_t its_column) : column(its_column) {
+    std::unordered_map<std::string_view, std::size_t> row_of;
+    for (std::size_t row = 0; row < cells.size(); ++row) {
+      is_unique &= cells[row].empty() || row_of.emplace(cells[row], row).second;
+    }
+    for (std::size_t index = 0; index < keys.size(); ++index) {
+      if (const auto found = row_of.find(keys[index]); found != row_of.end()) {
+        rows.push_back(found->second);
+        shares_text = shares_text || kind_of(keys[index]) == CellKind::text;
+        is_misplaced |= index >= cells.size() || cells[index] != keys[index];
+      } else if (!unmatched) {
+        unmatched = keys[index];
       }
-    });
-  }
-  return ids;
-}
-
-Ids ids_of_archive(Source& source, const Options& options) {
-  const Archive archive(source);
-  const auto name = archive.names().size() == 1 ? archive.names().front()
-                                                : archive.find_ids(options.text("id-column"));
-  if (!name) {
-    throw bad_input("{}: none of its arrays is named as ids are", source.name())
-        .with_hint("choose one with --id-column: " + join(archive.names(), ", "));
-  }
-  return ids_of_array(archive.open(*name));
-}
-
-void collect_json_ids(JsonCursor& json, const Options& options, Ids& ids) {
-  json.peek();
-  json.release();
-  if (json.peek() == '[') {
-    json.enter();
-    while (json.next_item()) {
-      collect_json_ids(json, options, ids);
     }
-    return;
   }
-  const std::string place = json.place();
-  Ids found;
-  if (json.peek() == '{') {
-    const std::vector<JsonField> fields = survey_object(json);
-    const JsonField* const field = find_id_field(fields, options.text("id-column"));
-    if (field == nullptr) {
-      throw bad_input("{}: the object has no field called {}", place,
-                      in_quotes(options.text("id-column").value_or("id")))
-          .with_hint("name the field with --id-column");
-    }
-    found = ids_in(json, *field);
-    json.skip_value();
-  } else {
-    found = {read_json_id(json)};
-  }
-  for (std::string& id : found) {
-    at_place(place, [&] { check_id(id); });
-    ids.push_back(std::move(id));
-  }
+};
+
+bool names_people(std::string_view name) {
+  return id_rank(name).value_or(file_rank) < file_rank - 2;
 }
 
-Ids ids_of_text(Source& source, const Options& options) {
-  TextStream text(source, options);
-  if (!starts_as_json(text)) {
-    return ids_of_table(text, options);
+// The pairing by which the file is joined, or nothing if its order stands. Columns are shared if
+// they have one name, or text in common.
+std::optional<Pairing> find_join(const LabelTable& templates, const IdFile& listed,
+                                 const std::optional<std::string>& stated) {
+  const Names& names = listed.names;
+  const std::size_t chosen = stated ? named_column(*stated, names) : nowhere;
+  std::optional<Pairing> join;
+  std::optional<Error> conflict;
+  for (std::size_t pair = 0; pair < templates.names.size() * names.size(); ++pair) {
+    const std::size_t column = pair % names.size();
+    const std::string& name = names[column];
+    Pairing pairing(templates.cells[pair / names.size()], listed.cells[column], column);
+    const bool joins = pairing.is_unique && !pairing.unmatched;
+    const bool has_one_name =
+        !parse_integer(name) && folded(name) == folded(templates.names[pair / names.size()]);
+    if (stated ? column != chosen || !(joins || has_one_name)
+               : !has_one_name && !pairing.shares_text) {
+      continue;
+    }
+    // The index of a pandas table may have been made anew since the other was shuffled.
+    if (joins && (stated || !folded(name).starts_with("unnamed"))) {
+      refuse_doubt("key", "join-on",
+                   join && join->rows != pairing.rows ? Names{names[join->column], name} : Names{});
+      join = join && names_people(name) ? join : pairing;
+    } else if (pairing.is_misplaced || (pairing.unmatched && pairing.is_unique && has_one_name &&
+                                        !names_people(name) && !names_row_numbers(name))) {
+      conflict = bad_input("shares the column {} with the templates, but {}", in_quotes(name),
+                           pairing.unmatched ? "has no row for " + in_quotes(*pairing.unmatched)
+                                             : "in another order")
+                     .with_hint((joins ? choices("join-on", {name}) + " joins on it; " : "") +
+                                "--join-on none pairs the rows in their order");
+    }
   }
-  JsonCursor json(std::move(text));
-  Ids ids;
-  while (json.next_document()) {
-    collect_json_ids(json, options, ids);
+  if (!join && (conflict || stated)) {
+    throw conflict.value_or(
+        bad_input("its column {} is no key of the templates", in_quotes(stated.value_or(""))));
   }
-  return ids;
+  return join;
 }
 
 }  // namespace
 
-std::vector<std::string> read_ids(Source& source, const Options& options) {
-  Ids ids;
-  switch (recognise(source, "ids")) {
-    case FileKind::npy:
-      ids = ids_of_array(Array(source));
-      break;
-    case FileKind::npz:
-      ids = ids_of_archive(source, options);
-      break;
-    case FileKind::text:
-      ids = ids_of_text(source, options);
-      break;
-    case FileKind::fvecs:
-      throw bad_input("{}: is binary data, not a file of ids", source.name());
+TemplateIds::TemplateIds(const Options& options, std::string option)
+    : options_(options), option_(std::move(option)) {
+  if (options.has("id") && options.has(option_)) {
+    throw usage_error("give --id or --ids, not both");
   }
-  if (ids.empty()) {
-    throw bad_input("{}: holds no ids", source.name());
-  }
-  return ids;
 }
 
-std::vector<std::string> read_id_for_each(Source& source, const Options& options,
-                                          std::size_t templates, std::string_view noun) {
-  Ids ids = read_ids(source, options);
-  if (ids.size() != templates) {
-    throw bad_input("{}: has {} for {}", source.name(), count_of(ids.size(), noun),
-                    count_of(templates, "template"))
-        .with_hint(fmt::format(
-            "its first {} is {}; a file may have one line of header, and --ids-header yes or no "
-            "says whether it does",
-            noun, in_quotes(ids.front())));
+void TemplateIds::add(const std::string& file, const Labels& labels) {
+  if (files_.empty() || files_.back() != file) {
+    files_.push_back(file);
+  }
+  labels_.add(options_.has(option_) ? labels.all : Labels{}.all);
+  if (labels.id) {
+    own_.push_back(*labels.id);
+  } else if (!options_.has(option_) && !options_.has("id")) {
+    Names names;
+    for (const auto& [name, text] : labels.all) {
+      names.insert(values_in(text) == 0 ? names.begin() : names.end(),
+                   kind_of(text) == CellKind::fraction ? 0 : 1, name);
+    }
+    throw usage_error("{}: template {} has no id, so {} is required", file, labels_.rows,
+                      option_ == "ids" ? "--id or --ids" : "--labels")
+        .with_hint(
+            names.empty() ? "" : "if the file has ids, name them: " + choices("id-column", names));
+  }
+}
+
+Names TemplateIds::take() {
+  const std::size_t count = labels_.rows;
+  if (const auto id = options_.text("id")) {
+    refuse_if(count != 1, Hint{"--ids FILE names each"},
+              "{}: holds {} templates, and --id names one person", origin(), count);
+    at_place("--id", [&] { check_id(*id); });
+    return {*id};
+  }
+  if (!options_.has(option_)) {
+    return std::move(own_);
+  }
+  // With a file for each template, its path is a key too, and so are its last one or two parts.
+  for (std::size_t parts = 0; files_.size() == count && parts < 3; ++parts) {
+    labels_.names.emplace_back();
+    for (std::string& path : labels_.cells.emplace_back(files_)) {
+      const std::size_t slash = parts == 0 ? nowhere : path.rfind('/');
+      path.erase(
+          0,
+          (parts == 2 && slash != nowhere && slash > 0 ? path.rfind('/', slash - 1) : slash) + 1);
+    }
+  }
+  Source source = Source::open(*options_.text(option_));
+  const IdFile listed(source, options_);
+  files_ = {listed.file};
+  const auto stated = options_.text("join-on");
+  const auto join = at_place(origin(), [&] {
+    return stated == "none" ? std::nullopt : find_join(labels_, listed, stated);
+  });
+  const bool is_keyed_by_people =
+      join && id_rank(listed.names[join->column]).value_or(file_rank) < file_rank - 1;
+  const std::size_t column =
+      listed.id_column(join && !is_keyed_by_people ? std::optional(join->column) : std::nullopt);
+  // Such a key may be the id, or stand for the name beside it.
+  if (is_keyed_by_people && column == join->column && !listed.stated) {
+    const auto other = std::ranges::find_if(listed.names, [&](auto& name) {
+      return names_people(name) && name != listed.names[column];
+    });
+    at_place(origin(), [&] {
+      refuse_doubt("ids", "id-column",
+                   other == listed.names.end() ? Names{} : Names{*other, listed.names[column]});
+    });
+  }
+  const std::string noun = option_.substr(0, option_.size() - 1);
+  if (listed.rows != count && (!join || join->column == column)) {
+    throw bad_input("{}: has {} for {}", origin(), count_of(listed.rows, noun),
+                    count_of(count, "template"))
+        .with_hint(fmt::format("its first {} is {}; a file may have one line of header, and "
+                               "--ids-header yes or no says whether it does",
+                               noun, in_quotes(listed.cells[column][0])));
+  }
+  Names ids;
+  while (ids.size() < count) {
+    ids.push_back(listed.id(join ? join->rows[ids.size()] : ids.size(), column));
   }
   return ids;
 }

@@ -1,166 +1,214 @@
 #include "core/input/iris_reader.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "core/base/text.hpp"
-#include "core/input/archive.hpp"
-#include "core/input/file_kind.hpp"
-#include "core/input/ids.hpp"
 #include "core/input/iris_bits.hpp"
-#include "core/input/iris_records.hpp"
-#include "core/input/rows.hpp"
+#include "core/input/json.hpp"
 #include "core/input/vector_reader.hpp"
 
 namespace fetool::input {
 namespace {
 
-// Finds templates in each kind of file, and hands them on.
-class IrisFinder {
- public:
-  IrisFinder(const Options& options, IrisShape shape, const IrisVisitor& visit)
-      : options_(options),
-        stated_ids_(Expectation{options}.id_column()),
-        wants_ids_(!options.has("ids") && !options.has("labels") && !options.has("id")),
-        shape_(shape),
-        visit_(visit) {}
+bool names_masks(std::string_view name) {
+  return folded(name).find("mask") != nowhere || folded(name) == "noise";
+}
 
-  void read(Source& source) {
-    const FileKind kind = recognise(source, "iris codes");
-    if (kind == FileKind::npz) {
-      read_archive(source);
-    } else if (kind != FileKind::text) {
-      pair(*open_planes(source), nullptr, nullptr);
-    } else if (TextStream text(source, options_); starts_as_json(text) && holds_objects(text)) {
-      JsonCursor json(std::move(text));
-      while (json.next_document()) {
-        read_iris_json(json, {options_, shape_, emitter()}, std::nullopt);
-      }
-    } else if (!read_iris_table(text, {options_, shape_, emitter()})) {
-      pair(*text_planes(std::move(text), shape_), nullptr, nullptr);
-    }
-    if (count_ == 0) {
-      throw bad_input("{}: holds no iris codes", source.name());
+bool names_codes(std::string_view name) {
+  const std::string word = folded(name) + (folded(name).ends_with('s') ? "" : "s");
+  return !names_masks(name) && (word.ends_with("codes") || word.ends_with("templates"));
+}
+
+// The only one of the `names` that passes the first of the `tests` that any passes.
+using NameTest = std::function<bool(const std::string&)>;
+std::optional<std::size_t> sole_name(const Names& names, std::string_view what,
+                                     std::string_view option, const std::vector<NameTest>& tests) {
+  for (const NameTest& test : tests) {
+    Names found;
+    std::ranges::copy_if(names, std::back_inserter(found), test);
+    refuse_doubt(what, option, found);
+    if (!found.empty()) {
+      return std::ranges::find(names, found[0]) - names.begin();
     }
   }
+  return std::nullopt;
+}
 
- private:
-  static bool holds_objects(const TextStream& text) {
-    return text.text().find('{') != std::string_view::npos;
-  }
+std::optional<std::size_t> mask_among(const Names& names, const std::string& code,
+                                      const Options& options) {
+  const auto is_mask = [&](const std::string& name) {
+    return name != code && (options.has("mask") ? name == options.text("mask") : names_masks(name));
+  };
+  return sole_name(
+      names, "masks", "mask",
+      {[&](auto& name) { return is_mask(name) && share_first_word(code, name); }, is_mask});
+}
 
-  IrisVisitor emitter() {
-    return [this](IrisBits bits) { emit(std::move(bits)); };
-  }
-
-  void emit(IrisBits bits) {
-    if (!wants_ids_) {
-      bits.id.reset();
-    } else if (bits.id) {
-      at_place(bits.place, [&] { check_id(*bits.id); });
-    }
-    ++count_;
-    visit_(std::move(bits));
-  }
-
-  std::unique_ptr<BitPlanes> open_planes(Source& source) const {
-    switch (recognise(source, "iris codes")) {
-      case FileKind::npy:
-        return array_planes(Array(source), shape_);
-      case FileKind::text:
-        return text_planes(TextStream(source, options_), shape_);
-      case FileKind::npz: {
-        const Archive archive(source);
-        const std::vector<std::string>& names = archive.names();
-        const auto found =
-            names.size() == 1 ? names.begin() : std::ranges::find_if(names, names_masks);
-        return array_planes(archive.open(found == names.end() ? "mask" : *found), shape_);
-      }
-      case FileKind::fvecs:
-        break;
-    }
-    throw bad_input("{}: is unknown binary data, not a file of iris codes", source.name());
-  }
-
-  // Without `masks`, they come from the file that --mask names.
-  void pair(BitPlanes& codes, BitPlanes* masks, Array* ids) {
-    auto code = codes.next();
-    std::optional<Source> mask_file;
-    std::unique_ptr<BitPlanes> opened;
-    if (masks == nullptr && code) {
-      if (!options_.has("mask")) {
-        throw bad_input("{}: holds codes but no masks", codes.name())
-            .with_hint("name the file or array of masks with --mask");
-      }
-      opened = open_planes(mask_file.emplace(Source::open(*options_.text("mask"))));
-      masks = opened.get();
-    }
-    for (; code; code = codes.next()) {
-      auto mask = masks->next();
-      if (!mask || (ids != nullptr && ids->at_end())) {
-        throw bad_input("{}: has fewer {} than there are codes", mask ? ids->name() : masks->name(),
-                        mask ? "ids" : "masks");
-      }
-      emit({std::move(*code), std::move(*mask),
-            ids != nullptr ? std::optional(ids->take_id()) : std::nullopt,
-            fmt::format("{}: template {}", codes.name(), count_ + 1)});
-    }
-    if (masks != nullptr && masks->next()) {
-      throw bad_input("{}: has more masks than there are codes", masks->name());
-    }
-    if (ids != nullptr && !ids->at_end()) {
-      throw bad_input("{}: has more ids than there are codes", ids->name());
-    }
-  }
-
-  void read_archive(Source& source) {
-    const Archive archive(source);
-    const auto sole = [&](std::string_view what, std::string_view option, auto test) {
-      std::vector<std::string> names;
-      std::ranges::copy_if(archive.names(), std::back_inserter(names), test);
-      if (names.size() > 1) {
-        throw bad_input("{}: arrays {} and {} could each hold the {}", source.name(),
-                        in_quotes(names[0]), in_quotes(names[1]), what)
-            .with_hint(fmt::format("choose one with --{}", option));
-      }
-      return names.empty() ? std::nullopt : std::optional(names.front());
+// Templates whose code and mask stand side by side, in JSON or a table.
+void visit_records(Records& records, const Options& options, IrisShape shape,
+                   const IrisVisitor& visit) {
+  const std::string path = "." + options.text("array").value_or("");
+  const Names& names = records.names;
+  while (records.next()) {
+    // A status_code is too short to be one.
+    const auto is_long = [&](const std::string& name) {
+      return records.cells[&name - names.data()].size() >= std::min(shape.bits() / 8, 32UL);
     };
-    const auto mask_name = sole("masks", "mask", [&](const std::string& name) {
-      return options_.has("mask") ? name == options_.text("mask") : names_masks(name);
+    IrisBits eye{.place = records.place()};
+    const auto [code, mask] = at_place(eye.place, [&] {
+      const auto found =
+          sole_name(names, "codes", "array",
+                    {[&](auto& name) { return !name.empty() && path.ends_with("." + name); },
+                     [&](auto& name) { return names_codes(name) && is_long(name); }, names_codes});
+      refuse_if(!found, Hint{"if a field holds one, name it with --array"}, "holds no iris code");
+      refuse_if(records.cells[*found].empty(), "{} is null or empty, so no template was made",
+                in_quotes(names[*found]));
+      const auto masks = mask_among(names, names[*found], options);
+      refuse_if(!masks, Hint{"name the field that holds the mask with --mask"}, "has no {}",
+                in_quotes(options.text("mask").value_or("mask_codes")));
+      return std::pair(*found, *masks);
     });
-    const auto id_name = wants_ids_ ? archive.find_ids(stated_ids_) : std::nullopt;
-    const bool named = std::ranges::any_of(archive.names(), names_codes);
-    auto code_name = options_.text("array");
-    if (!code_name) {
-      code_name = sole("codes", "array", [&](const std::string& name) {
-        return named ? names_codes(name) : name != mask_name && name != id_name && !id_rank(name);
-      });
+    ColumnList labels;
+    for (std::size_t column = 0; column < names.size(); ++column) {
+      if (const std::string_view cell = unquoted(records.cells[column]);
+          column == code || column == mask) {
+        (column == code ? eye.code : eye.mask) =
+            at_place(records.place_of(column, cell) + ": " + in_quotes(names[column]),
+                     [&] { return bits_of_text(cell, shape); });
+      } else if (names[column] == "iris_code_version") {
+        eye.encoder = records.text(column);
+      } else if (!names_codes(names[column]) && !names_masks(names[column])) {
+        labels.push_back(column);
+      }
     }
-    const auto codes = array_planes(archive.open(code_name.value_or("codes")), shape_);
-    const auto masks = mask_name ? array_planes(archive.open(*mask_name), shape_) : nullptr;
-    auto ids = id_name ? std::optional(archive.open(*id_name)) : std::nullopt;
-    pair(*codes, masks.get(), ids ? &*ids : nullptr);
+    eye.labels = labels_of(records, labels, {}, options);
+    visit(std::move(eye));
   }
+}
 
-  const Options& options_;
-  std::optional<std::string> stated_ids_;
-  bool wants_ids_;
-  IrisShape shape_;
-  const IrisVisitor& visit_;
-  std::size_t count_ = 0;
-};
+Names names_of(const std::vector<Array>& arrays) {
+  Names names(arrays.size());
+  std::ranges::transform(arrays, names.begin(), &Array::name);
+  return names;
+}
+
+BitPlanes masks_from_file(const std::string& codes, const Options& options, IrisShape shape) {
+  refuse_if(!options.has("mask"), Hint{"name the file or array of masks with --mask"},
+            "{}: holds codes but no masks", codes);
+  Source source = Source::open(*options.text("mask"));
+  const Content content = recognise(source, options, "iris masks");
+  if (content.kind == FileKind::text) {
+    Table lines(TextStream(*content.source, options), options);
+    return {lines, shape};
+  }
+  std::vector<Array> arrays = arrays_of(content);
+  const auto mask = arrays.size() == 1 ? 0 : at_place(source.name(), [&] {
+    return mask_among(names_of(arrays), options.text("array").value_or(""), {});
+  });
+  refuse_if(!mask, "{}: none of its arrays is named as masks are", source.name());
+  return {arrays[*mask], shape};
+}
+
+// Codes and masks that stand apart, and the arrays of labels beside them.
+void visit_pairs(const BitPlanes& codes, const BitPlanes& masks, ArrayLabels& beside,
+                 const Options& options, const IrisVisitor& visit) {
+  refuse_if(masks.size() != codes.size(), "{}: has {} for {}", beside.where,
+            count_of(codes.size(), "code"), count_of(masks.size(), "mask"));
+  for (std::size_t index = 0; index < codes.size(); ++index) {
+    beside.next();
+    ColumnList labels(beside.names.size());
+    std::iota(labels.begin(), labels.end(), 0);
+    ColumnList texts = labels;
+    std::erase_if(
+        texts, [&](std::size_t column) { return kind_of(beside.cells[column]) != CellKind::text; });
+    visit({codes[index], masks[index], labels_of(beside, labels, texts, options),
+           fmt::format("{}: template {}", beside.where, index + 1)});
+  }
+}
+
+void visit_arrays(std::vector<Array> arrays, ArrayLabels& beside, const Options& options,
+                  IrisShape shape, const IrisVisitor& visit) {
+  const Names names = names_of(arrays);
+  const auto is_other = [&](const std::string& name) {
+    return !names_masks(name) && name != options.text("mask") && !id_rank(name) &&
+           !arrays[&name - names.data()].element.is_text();
+  };
+  Array& code = at_place(beside.where, [&]() -> Array& {
+    const auto stated = names[0].empty() ? std::nullopt : options.text("array");
+    const auto found =
+        stated ? std::nullopt : sole_name(names, "codes", "array", {names_codes, is_other});
+    return found ? arrays[*found] : array_called(arrays, stated.value_or("codes"));
+  });
+  const auto mask = at_place(beside.where, [&] { return mask_among(names, code.name, options); });
+  const BitPlanes codes(code, shape);
+  beside.take_labels(arrays, {&code, mask ? &arrays[*mask] : &code}, codes.size());
+  visit_pairs(
+      codes, mask ? BitPlanes(arrays[*mask], shape) : masks_from_file(beside.where, options, shape),
+      beside, options, visit);
+}
+
+void visit_text(TextStream text, ArrayLabels& beside, const Options& options, IrisShape shape,
+                const IrisVisitor& visit) {
+  if (starts_as_json(text) && text.text().find('{') != nowhere) {
+    const auto is_code = [path = "." + options.text("array").value_or("")](
+                             const Field& field, std::string_view name) -> std::size_t {
+      const bool is_named =
+          names_codes(name) || (!name.empty() && path.ends_with("." + std::string(name)));
+      return is_named && field.kind != Field::Kind::word && field.written().find('{') == nowhere
+                 ? 1
+                 : 0;
+    };
+    const auto is_part = [](std::string_view name) {
+      return names_codes(name) || names_masks(name);
+    };
+    visit_records(*json_records(std::move(text), {"codes", is_code, is_part, 1}, options), options,
+                  shape, visit);
+    return;
+  }
+  Table table(std::move(text), options);
+  table.divide_most_lines("\t;,|");
+  const auto header = std::ranges::find_if(table.rows, [&](const Words& row) {
+    return row.size() > 1 && std::ranges::any_of(row, [&](std::string_view cell) {
+             return cell.size() < 64 &&
+                    (names_masks(cell) || unquoted(cell) == options.text("mask"));
+           });
+  });
+  if (header != table.rows.end()) {
+    table.skips_empty_rows = options.has("skip-empty-rows");
+    table.start_at(header - table.rows.begin(), true);
+    visit_records(table, options, shape, visit);
+  } else if (const BitPlanes codes(table, shape); codes.size() > 0) {
+    visit_pairs(codes, masks_from_file(beside.where, options, shape), beside, options, visit);
+  }
+}
 
 }  // namespace
 
 const OptionSpecs& iris_reading_options() {
   static const OptionSpecs options =
-      reading_options() + OptionSpecs{{"mask", "FILE|NAME",
-                                       "the file, or the array of the .npz, that holds the masks"}};
+      reading_options() +
+      OptionSpecs{{"mask", "FILE|NAME", "the file, array or field that holds the masks"}};
   return options;
 }
 
 void visit_iris_templates(Source& source, const Options& options, IrisShape shape,
                           const IrisVisitor& visit) {
-  IrisFinder(options, shape, visit).read(source);
+  bool has_any = false;
+  const IrisVisitor noting = [&](IrisBits eye) {
+    has_any = true;
+    eye.file = source.name();
+    visit(std::move(eye));
+  };
+  const Content content = recognise(source, options, "iris codes");
+  ArrayLabels beside;
+  beside.where = source.name();
+  if (content.kind == FileKind::text) {
+    visit_text(TextStream(*content.source, options), beside, options, shape, noting);
+  } else {
+    visit_arrays(arrays_of(content), beside, options, shape, noting);
+  }
+  refuse_if(!has_any, "{}: holds no iris codes", source.name());
 }
 
 std::vector<IrisBits> read_iris_templates(Source& source, const Options& options, IrisShape shape) {

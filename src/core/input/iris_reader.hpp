@@ -8,6 +8,7 @@
 #include "core/base/memory.hpp"
 #include "core/base/options.hpp"
 #include "core/base/source.hpp"
+#include "core/input/names.hpp"
 
 namespace fetool::input {
 
@@ -19,9 +20,10 @@ const OptionSpecs& iris_reading_options();
 struct IrisBits {
   SecretBytes code;
   SecretBytes mask;
-  std::optional<std::string> id;
+  Labels labels;
   std::string place;    // For messages.
   std::string encoder;  // What made it, as open-iris's iris_code_version says; empty if unsaid.
+  std::string file;
 };
 
 struct IrisShape {

@@ -1,43 +1,43 @@
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <string_view>
-#include <vector>
 
-#include "core/input/text_stream.hpp"
+#include "core/input/element.hpp"
+#include "core/input/spelling.hpp"
 #include "core/input/words.hpp"
 
 namespace fetool::input {
 
-// The delimiter of a table whose cells are set apart by runs of spaces and tabs.
-constexpr char by_spaces = ' ';
-// The delimiter of a table with one column.
-constexpr char undivided = '\n';
-
-// Reads the records of a delimited table. Cells are trimmed but keep their quotes. Empty cells at
-// the end of a record, empty records, comments and rules are left out.
+// What every format is read as: a series of records, each of named cells.
 class Records {
  public:
-  Records(TextStream& text, char delimiter) : text_(&text), delimiter_(delimiter) {}
+  enum class Kind { table, json, arrays };
+  explicit Records(Kind its_kind) : kind(its_kind) {}
+  virtual ~Records() = default;
 
-  // The cells last until the next call. False at the end.
-  bool next(Words& cells);
+  // Views last until the next call. False at the end.
+  virtual bool next() = 0;
+  // "x.csv: line 3", and the same for a word in one of the cells.
+  virtual std::string place() const = 0;
+  virtual std::string place_of(std::size_t /*column*/, std::string_view /*word*/) const {
+    return place();
+  }
+  // This record and any after it that have been seen. Good only for a record with new names.
+  virtual std::vector<Words> sample() const { return {cells}; }
+  // What a cell says as an id.
+  virtual std::string text(std::size_t column) const { return std::string(trimmed(cells[column])); }
 
- private:
-  TextStream* text_;
-  char delimiter_;
-  std::size_t taken_ = 0;
+  Kind kind;
+  std::vector<std::string> names;  // One for each cell, which is empty if the file gives none.
+  bool has_new_names = true;
+  Words cells;
+  NumberStyle style;
+  std::uint64_t line = 0;  // Or the row of an array.
+  // Of a binary file, the vector; its cells are only labels.
+  std::optional<Element> element;
+  ByteView items;
+  std::string hint;  // What might help if the vector has the wrong length.
 };
-
-// The first records of the window as it stands, which is not moved.
-std::vector<Words> sample_records(const TextStream& text, char delimiter);
-// How many cells a record in the window has, counting the empty ones at its end.
-std::size_t full_width(const TextStream& text, const Words& record, char delimiter);
-// Refuses a record with more cells than its header, as an id with a bare comma would shift them.
-void check_width(const TextStream& text, const Words& record, std::size_t header_width);
-// Widens the window until it shows enough of the table to tell its layout.
-void widen_for_sample(TextStream& text);
-// Consumes Excel's "sep=;" line, and gives the delimiter that it names.
-std::optional<char> take_delimiter_line(TextStream& text);
 
 }  // namespace fetool::input

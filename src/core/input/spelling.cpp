@@ -1,18 +1,21 @@
 #include "core/input/spelling.hpp"
 
 #include <algorithm>
+#include <cstring>
 
 #include "core/base/text.hpp"
 #include "core/input/decimal.hpp"
 #include "core/input/limits.hpp"
-#include "core/input/words.hpp"
+#include "core/input/names.hpp"
 
 namespace fetool::input {
 namespace {
 
-// Without quotes, and without the call that numpy 2 prints around a scalar.
+// Without quotes, the key that it has in {"0": 1.5}, or the call that numpy 2 prints around it.
 std::string_view bare_number(std::string_view word) {
-  word = unquoted(word);
+  const bool has_key =
+      word.size() > 4 && word[0] == '"' && is_digit(word[1]) && word.find("\":") != nowhere;
+  word = unquoted(word.substr(has_key ? word.find(':') + 1 : 0));
   const std::size_t open = word.starts_with("np.") ? word.find('(') : std::string_view::npos;
   return open != std::string_view::npos && word.ends_with(')')
              ? word.substr(open + 1, word.size() - open - 2)
@@ -73,16 +76,22 @@ bool could_be_thousands(std::string_view word, char mark) {
 
 bool marks_missing_number(std::string_view word) {
   word = without_sign(bare_number(word));
-  if (word.size() > 8) {
-    return false;
+  if (word.empty() || word.size() > 8) {
+    return word.empty();  // A dash alone.
   }
   const std::string name = folded(word);
   return name == "nan" || name == "inf" || name == "infinity" || name == "na" || name == "null" ||
-         name == "none" || word == "..." || (word.starts_with('#') && word.ends_with('!'));
+         name == "none" || word == "..." || word == "?" || word == "[]" ||
+         (word.starts_with('#') && word.ends_with('!'));
 }
 
 std::optional<std::string_view> Speller::plain(std::string_view word, NumberStyle style) {
   word = bare_number(word);
+  for (const auto& [truth, number] : {std::pair("true", "1"), {"false", "0"}}) {
+    if (word.size() == std::strlen(truth) && strncasecmp(word.data(), truth, word.size()) == 0) {
+      return number;
+    }
+  }
   const std::string_view digits = without_sign(word);
   const auto grouped = thousands_in(digits, style);
   if (!grouped || digits.empty() || digits.size() > limits::number_characters ||
@@ -124,7 +133,8 @@ Error Speller::fault(std::string_view word, NumberStyle style) {
     return bad_input("the mark in {} could set off decimals or thousands", in_quotes(bare))
         .with_hint("name the decimal mark: --decimal point or --decimal comma");
   }
-  return bad_input("{} is not a number", escape_unprintable(in_quotes(bare)));
+  return bad_input("{} is not a number", escape_unprintable(in_quotes(bare)))
+      .with_hint("if it is no part of the vector, see --columns, --header and --skip-lines");
 }
 
 }  // namespace fetool::input

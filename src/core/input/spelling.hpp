@@ -22,7 +22,7 @@ bool could_be_thousands(std::string_view word, char mark);
 bool marks_missing_number(std::string_view word);
 
 // Rewrites numbers as people and programs spell them into the form that Decimal parses. It knows
-// quotes, decimal commas, groups of thousands, the typographic minus and np.float32(...).
+// quotes, decimal commas, groups of thousands, the typographic minus, True and np.float32(...).
 class Speller {
  public:
   // The view lasts until the next call.

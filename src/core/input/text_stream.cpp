@@ -8,21 +8,20 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/input/file_kind.hpp"
-#include "core/input/limits.hpp"
 
 namespace fetool::input {
-namespace {
 
-constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
-
-}  // namespace
+bool starts_as_utf16(std::string_view start) {
+  return start.starts_with("\xfe\xff") ||
+         (start.starts_with("\xff\xfe") && start.substr(2, 2) != std::string_view("\0\0", 2));
+}
 
 TextStream::TextStream(Source& source, const Options& options, std::size_t block)
     : source_(&source), block_(block) {
   const std::string_view start = text_of(source.peek(4));
-  if (const auto wide = wide_encoding(start)) {
-    encoding_ = *wide;
+  constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+  if (starts_as_utf16(start)) {
+    encoding_ = "UTF-16";
   } else if (!start.starts_with(byte_order_mark)) {
     encoding_ = options.text("encoding").value_or("");
   }
@@ -40,18 +39,19 @@ TextStream::TextStream(Source& source, const Options& options, std::size_t block
   }
 }
 
-bool TextStream::extend() {
+bool TextStream::extend(std::size_t most) {
   if (complete_) {
     return false;
   }
   const std::size_t held = text().size();
-  if (held >= limits::record_bytes) {
+  if (held >= most) {
     throw bad_input("{}: a record is longer than the limit of {} MiB", line_place(text()),
-                    limits::record_bytes >> 20);
+                    most >> 20)
+        .with_hint("give each vector a line of its own, as in CSV or JSON Lines");
   }
   buffer_.erase(buffer_.begin(), buffer_.begin() + static_cast<std::ptrdiff_t>(start_));
   start_ = 0;
-  const std::size_t goal = std::clamp(2 * held, block_, limits::record_bytes);
+  const std::size_t goal = std::clamp(2 * held, block_, most);
   if (source_->peek(block_).size() == block_) {
     buffer_.reserve(goal + block_);
   }
@@ -116,18 +116,24 @@ void TextStream::unify_line_ends(std::size_t from) {
 
 void TextStream::skip(std::size_t count) {
   position_ = locate(text().substr(count));
+  position_.offset = 0;
+  located_ = position_;
   start_ += count;
 }
 
 TextStream::Position TextStream::locate(std::string_view part) const {
-  Position position = position_;
-  std::string_view before(text().begin(), part.begin());
+  const auto offset = static_cast<std::size_t>(part.data() - text().data());
+  if (offset < located_.offset) {
+    located_ = position_;
+  }
+  std::string_view before = text().substr(located_.offset, offset - located_.offset);
   for (auto end = before.find('\n'); end != std::string_view::npos; end = before.find('\n')) {
-    position = {position.line + 1, 1};
+    located_ = {located_.line + 1, 1};
     before.remove_prefix(end + 1);
   }
-  position.column += before.size();
-  return position;
+  located_.column += before.size();
+  located_.offset = offset;
+  return located_;
 }
 
 std::string TextStream::line_place(std::string_view part) const {

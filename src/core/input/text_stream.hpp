@@ -6,8 +6,12 @@
 
 #include "core/base/options.hpp"
 #include "core/base/source.hpp"
+#include "core/input/limits.hpp"
 
 namespace fetool::input {
+
+// Whether a file that starts with these bytes has the byte order mark of UTF-16.
+bool starts_as_utf16(std::string_view start);
 
 // A window that slides over a user's text. Whatever the file's encoding and line ends, the window
 // holds UTF-8 with no byte order mark, and lines end in '\n'.
@@ -22,7 +26,7 @@ class TextStream {
   // Whether the window reaches the end of the file.
   bool complete() const { return complete_; }
   // Doubles the window, so that scanning it again from its start stays linear. False at the end.
-  bool extend();
+  bool extend(std::size_t most = limits::record_bytes);
   void skip(std::size_t count);
 
   // Where a part of the window starts: its line, "x.csv: line 3" and "x.json: line 3, column 7".
@@ -34,6 +38,7 @@ class TextStream {
   struct Position {
     std::uint64_t line = 1;
     std::uint64_t column = 1;
+    std::size_t offset = 0;  // In the window.
   };
 
   Position locate(std::string_view part) const;
@@ -47,7 +52,8 @@ class TextStream {
   std::shared_ptr<void> converter_;
   SecretBuffer<char> buffer_;
   std::size_t start_ = 0;
-  Position position_;  // Of start_.
+  Position position_;         // Of start_.
+  mutable Position located_;  // The last one asked for, from which the next is counted.
   bool after_return_ = false;
   bool complete_ = false;
 };

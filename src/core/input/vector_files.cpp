@@ -5,7 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/input/words.hpp"
+#include "core/input/names.hpp"
 
 namespace fetool::input {
 namespace {

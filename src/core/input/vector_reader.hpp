@@ -9,6 +9,7 @@
 
 #include "core/base/options.hpp"
 #include "core/base/source.hpp"
+#include "core/input/names.hpp"
 #include "core/input/precision.hpp"
 
 namespace fetool::input {
@@ -37,14 +38,15 @@ class VectorReader {
 
   // That of the vectors, once next() has been called.
   std::size_t length() const;
-  // Views of the current vector, which last until next().
+  // Views of the current vector, which last until next(). As reals it is an embedding, and so is
+  // refused if its file says that no face was found.
   std::span<const double> reals();
   std::span<const std::int64_t> integers(const IntegerRange& range);  // In units.
-  // Its id, if the file has an id column or field. Ids are checked only if they are asked for.
-  const std::optional<std::string>& id() const;
+  Labels labels() const;
   // The names of the values, in order, once next() has been called. Empty if the file names none:
   // a header of 0, 1, 2 gives positions, not names.
-  const std::vector<std::string>& column_names() const;
+  Names column_names() const;
+  const std::string& file() const;
   // "x.csv: line 3", for a message about the vector as a whole.
   std::string place() const;
 

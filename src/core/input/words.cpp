@@ -1,27 +1,35 @@
 #include "core/input/words.hpp"
 
 #include <algorithm>
-#include <array>
-#include <utility>
 
-#include "core/base/error.hpp"
-#include "core/base/text.hpp"
 #include "core/input/decimal.hpp"
 #include "core/input/limits.hpp"
+#include "core/input/spelling.hpp"
 
 namespace fetool::input {
 namespace {
 
-bool is_among(std::string_view name, std::initializer_list<std::string_view> names) {
-  return std::ranges::find(names, name) != names.end();
+// Whether text outside the lists has no value in it: only punctuation, calls and their keywords.
+bool only_wraps_lists(std::string_view text) {
+  while (!text.empty()) {
+    const std::size_t end = std::min(text.find_first_of("[(), \n"), text.size());
+    if (end > 0 && !text.substr(end).starts_with('(') && text.substr(0, end).find('=') == nowhere) {
+      return false;
+    }
+    text.remove_prefix(std::min(end + 1, text.size()));
+  }
+  return true;
 }
 
-std::string singular(std::string_view name) {
-  std::string word = folded(name);
-  if (word.ends_with('s') && !word.ends_with("ss")) {
-    word.pop_back();
+CellKind kind_of_word(std::string_view word) {
+  Speller speller;
+  const auto plain = Decimal::parse(word)
+                         ? word
+                         : speller.plain(word, {MarkMeaning::decimal, MarkMeaning::decimal});
+  if (plain) {
+    return plain->find_first_of(".eE") == nowhere ? CellKind::integer : CellKind::fraction;
   }
-  return word;
+  return marks_missing_number(word) ? CellKind::missing : CellKind::text;
 }
 
 }  // namespace
@@ -53,78 +61,6 @@ std::string cell_text(std::string_view cell) {
   return text;
 }
 
-std::string folded(std::string_view name) {
-  std::string word;
-  for (const char letter : name) {
-    if (letter >= 'A' && letter <= 'Z') {
-      word += static_cast<char>(letter - 'A' + 'a');
-    } else if ((letter >= 'a' && letter <= 'z') || is_digit(letter) || (letter & 0x80) != 0) {
-      word += letter;
-    }
-  }
-  return word;
-}
-
-std::optional<std::size_t> id_rank(std::string_view name) {
-  const std::string word = singular(name);
-  const std::array ranks{
-      word == "id",
-      is_among(word, {"subjectid", "personid", "userid", "identityid", "classid"}),
-      is_among(word, {"name", "fullname", "username", "personname"}),
-      is_among(word, {"subject", "person", "identity", "identitie", "user"}),
-      is_among(word, {"label", "class", "classe", "target"}),
-      name.ends_with("_id") || name.ends_with(" ID") || name.ends_with("_ID") ||
-          name.ends_with(" id") || name.ends_with("Id"),
-      is_among(word, {"file", "filename", "path", "image", "imagepath", "imgpath"})};
-  const auto* const found = std::ranges::find(ranks, true);
-  return found == ranks.end() ? std::nullopt : std::optional<std::size_t>(found - ranks.begin());
-}
-
-bool names_vectors(std::string_view name) {
-  return is_among(singular(name), {"embedding", "vector", "encoding", "descriptor", "feature",
-                                   "template", "rep", "representation", "value"});
-}
-
-bool names_row_numbers(std::string_view name) {
-  const std::string word = folded(name);
-  return word.starts_with("unnamed") || is_among(word, {"", "index", "idx", "row", "level0"});
-}
-
-std::size_t named_column(const std::string& place, std::string_view name,
-                         const std::vector<std::string>& names, std::size_t width) {
-  // A number is a position even where pandas has named the columns by numbers, from 0.
-  if (const auto number = parse_integer(name)) {
-    if (*number < 1 || std::cmp_greater(*number, width)) {
-      throw bad_input("{}: has no column {}; its columns are 1 to {}", place, *number, width);
-    }
-    return *number - 1;
-  }
-  auto found = std::ranges::find(names, name);
-  if (found == names.end()) {
-    found = std::ranges::find(names, folded(name), folded);
-  }
-  if (found == names.end()) {
-    const auto near = nearest_spelling(name, names);
-    throw bad_input("{}: has no column called {}", place, in_quotes(name))
-        .with_hint(near ? suggest(name, {*near}) : "a column can also be given by number, from 1");
-  }
-  return found - names.begin();
-}
-
-std::vector<std::size_t> best_id_names(const std::vector<std::string>& names) {
-  std::vector<std::size_t> best;
-  std::size_t best_rank = SIZE_MAX;
-  for (std::size_t index = 0; index < names.size(); ++index) {
-    const auto rank = id_rank(names[index]);
-    if (rank && *rank <= best_rank) {
-      best.resize(*rank < best_rank ? 0 : best.size());
-      best.push_back(index);
-      best_rank = *rank;
-    }
-  }
-  return best;
-}
-
 void split_list(std::string_view list, Words& words) {
   words.clear();
   list = trimmed(list);
@@ -138,23 +74,55 @@ void split_list(std::string_view list, Words& words) {
   }
 }
 
-std::optional<std::string_view> inside_brackets(std::string_view cell) {
+Words lists_in(std::string_view cell) {
+  cell = unquoted(cell);
   if ((cell.starts_with('{') && cell.ends_with('}')) ||
-      (cell.starts_with('(') && cell.ends_with(')') && cell.find(',') != std::string_view::npos)) {
-    return cell.substr(1, cell.size() - 2);
+      (cell.starts_with('(') && cell.ends_with(')') && cell.find(',') != nowhere)) {
+    return {cell.substr(1, cell.size() - 2)};
   }
-  for (const std::string_view call : {"array(", "np.array(", "tensor("}) {
-    if (cell.starts_with(call) && cell.ends_with(')')) {
-      cell = cell.substr(0, cell.rfind(']') + 1);
-      cell.remove_prefix(std::min(call.size(), cell.size()));
+  Words lists;
+  std::string_view rest = cell;
+  std::ptrdiff_t depth = 0;
+  for (std::size_t close = rest.find(']'); close != nowhere; close = rest.find(']')) {
+    const std::size_t open = std::min(rest.rfind('[', close), close);
+    if (!only_wraps_lists(rest.substr(0, open))) {
+      return {cell};
     }
+    if (open < close) {
+      lists.push_back(rest.substr(open + 1, close - open - 1));
+    }
+    depth += std::ranges::count(rest.substr(0, open + 1), '[') - 1;
+    rest.remove_prefix(close + 1);
   }
-  std::optional<std::string_view> inside;
-  while (cell.starts_with('[') && cell.ends_with(']')) {
-    cell = trimmed(cell.substr(1, cell.size() - 2));
-    inside = cell;
+  const bool is_whole = !lists.empty() && depth == 0 && rest.find('[') == nowhere;
+  return is_whole && only_wraps_lists(rest) ? lists : Words{cell};
+}
+
+CellKind kind_of(std::string_view cell) {
+  cell = unquoted(cell);
+  const CellKind kind = cell.empty() ? CellKind::empty : kind_of_word(cell);
+  if (kind != CellKind::text) {
+    return kind;
   }
-  return inside;
+  const std::string_view list = lists_in(cell).front();
+  Words words;
+  split_list(list.substr(0, 256), words);
+  // Without brackets, it takes three numbers to tell a list from text.
+  const std::size_t needed = list.size() < cell.size() ? 1 : 3;
+  const bool is_list =
+      words.size() >= needed &&
+      std::ranges::count(std::span(words).first(needed), CellKind::text, kind_of_word) == 0;
+  return is_list ? CellKind::list : CellKind::text;
+}
+
+std::size_t values_in(std::string_view cell) {
+  const CellKind kind = kind_of(cell);
+  if (kind != CellKind::list) {
+    return kind == CellKind::text || kind == CellKind::empty ? 0 : 1;
+  }
+  Words words;
+  split_list(lists_in(cell).front(), words);
+  return words.size();
 }
 
 }  // namespace fetool::input

@@ -1,14 +1,15 @@
 #pragma once
 
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
+// The cells of users' text, and the lists inside them.
 namespace fetool::input {
 
-// Views into a user's text.
 using Words = std::vector<std::string_view>;
+
+constexpr std::size_t nowhere = std::string_view::npos;
 
 constexpr bool is_space(char letter) {
   return letter == ' ' || letter == '\t' || letter == '\n';
@@ -21,25 +22,17 @@ std::string_view unquoted(std::string_view cell);
 // What a CSV cell says: unquoted, with doubled quotes made single.
 std::string cell_text(std::string_view cell);
 
-// A name in lower case with only its letters and digits: "Face ID" and "face_id" are "faceid".
-std::string folded(std::string_view name);
-// Whether a column, field or array of this name holds ids. Of several, the lowest rank does.
-std::optional<std::size_t> id_rank(std::string_view name);
-// "embedding", "vectors" and the like.
-bool names_vectors(std::string_view name);
-// A name that programs give to a column of row numbers, or no name at all.
-bool names_row_numbers(std::string_view name);
-
-// The column that an option names, by its header or its number from 1.
-std::size_t named_column(const std::string& place, std::string_view name,
-                         const std::vector<std::string>& names, std::size_t width);
-// Those of the names that have the lowest id_rank.
-std::vector<std::size_t> best_id_names(const std::vector<std::string>& names);
-
 // Splits "a, b, c" or "a b c". A missing item becomes an empty word, and items that are separated
 // in both ways stay joined, so either fault shows as a word that is no number.
 void split_list(std::string_view list, Words& words);
-// The inside of "[...]", "[[...]]", "{...}", "(...)" or "array([...], dtype=float32)".
-std::optional<std::string_view> inside_brackets(std::string_view cell);
+// The insides of the innermost brackets of "[array([1, 2], dtype=int8), [3 4]]", or that of "{1,2}"
+// or "(1, 2)". Anything else is given whole.
+Words lists_in(std::string_view cell);
+
+// A missing number is "nan" or the like. A list is a whole vector in one cell.
+enum class CellKind { empty, text, integer, fraction, missing, list };
+CellKind kind_of(std::string_view cell);
+// How many values a cell holds: none, one, or those of its first list.
+std::size_t values_in(std::string_view cell);
 
 }  // namespace fetool::input

@@ -4,7 +4,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/input/id_rules.hpp"
+#include "core/store/id_rules.hpp"
 
 namespace fetool::store {
 
@@ -21,14 +21,13 @@ void check_new_ids(const Database& database, std::string_view table,
     }
   };
   for (const std::string& id : fresh) {
-    input::check_new_id(id);
-    require_same(id, by_appearance.emplace(input::appearance_of(id), id).first->second);
+    check_new_id(id);
+    require_same(id, by_appearance.emplace(appearance_of(id), id).first->second);
   }
   Query rows = database.query(fmt::format("SELECT id FROM {}", table));
   while (!fresh.empty() && rows.next()) {
     const std::string_view stored = text_of(rows.bytes(0));
-    if (const auto twin = by_appearance.find(input::appearance_of(stored));
-        twin != by_appearance.end()) {
+    if (const auto twin = by_appearance.find(appearance_of(stored)); twin != by_appearance.end()) {
       require_same(twin->second, stored);
     }
   }

@@ -10,6 +10,16 @@
 namespace fetool::fuzz {
 namespace {
 
+std::vector<std::string> ids_in(Source& source, const Options& options) {
+  const input::IdFile listed(source, options);
+  const std::size_t column = listed.id_column();
+  std::vector<std::string> ids;
+  while (ids.size() < listed.rows) {
+    ids.push_back(listed.id(ids.size(), column));
+  }
+  return ids;
+}
+
 // Written by another library, or quoted as RFC 4180 has it, the same ids must come back.
 void require_ids_survive(const std::vector<std::string>& ids, bool as_json) {
   std::string table = "number,id\n";
@@ -24,7 +34,7 @@ void require_ids_survive(const std::vector<std::string>& ids, bool as_json) {
   const std::string file = as_json ? Json(ids).dump(-1, ' ', true) : table;
   const Options options{{"ids-header", "yes"}};
   const Outcome outcome = outcome_of(file, {}, [&](Source& source, std::string& /*results*/) {
-    require(input::read_ids(source, options) == ids, "ids come back as they were written");
+    require(ids_in(source, options) == ids, "ids come back as they were written");
   });
   require(!outcome.error, "ids that were read once are read again: " + outcome.error.value_or(""));
 }
@@ -33,7 +43,7 @@ bool run_ids(const Case& input) {
   const std::string file = input.file_or_archive();
   std::vector<std::string> ids;
   const Reader read = [&](Source& source, std::string& results) {
-    ids = input::read_ids(source, input.options);
+    ids = ids_in(source, input.options);
     require(!ids.empty(), "a file with no id is refused");
     for (const std::string& id : ids) {
       require_valid_id(id);
@@ -66,8 +76,8 @@ std::vector<std::string> id_seeds() {
           "--id-column=who --ids-header=yes\nwho|id\nann|1\n",
           "--id-column=0 --encoding=windows-1252\nZo\xeb, A\n",
           std::string("\xfe\xff\0a\0\n\0b", 8),
-          R"(["ann", 7, "b\ud83d\ude00", ['c']])",
-          "{\"name\": \"ann\", \"x\": [1, {}]}\n{\"ids\": [1, 2]}\n",
+          R"(["ann", 7, "b\ud83d\ude00", ["c"]])",
+          "{\"name\": \"ann\", \"x\": [1, {}]}\n{\"name\": [1, 2]}\n",
           names,
           numbers,
           npy("|S3", "(2,)", "annbob"),

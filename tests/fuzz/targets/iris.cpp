@@ -58,9 +58,9 @@ bool run_iris(const Case& input) {
                 "a template has the layout's bits");
         results += text_of(bits);
       }
-      if (eye.id) {
-        require_valid_id(*eye.id);
-        results += *eye.id;
+      if (eye.labels.id) {
+        require_valid_id(*eye.labels.id);
+        results += *eye.labels.id;
       }
     }
   };
@@ -82,7 +82,7 @@ std::vector<std::string> iris_seeds() {
   const std::string names = npy("|S3", "(2,)", "annbob");
   const std::string masks = "\n--part masks\n";
   const std::string nested =
-      R"({"code": [[[[0, 1]], [[1, 1]]], [[[0, 0]], [[1, 0]]]], "mask": [1,1,1,1,True,1.0,0,0]})";
+      R"({"code": [[[[0, 1]], [[1, 1]]], [[[0, 0]], [[1, 0]]]], "mask": [1,1,1,1,true,1.0,0,0]})";
   const std::string wrapped = R"({"k": "a", "eye": [{"code": "0x01020304", "noise": "-_-_-w=="}]})";
   return {
       R"({"iris_codes": "aZbwDw==", "mask_codes": "ffffff0f", "id": "ann"})",

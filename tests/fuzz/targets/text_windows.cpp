@@ -1,37 +1,39 @@
 #include "targets/text_windows.hpp"
 
-#include "core/input/json_cursor.hpp"
-#include "core/input/records.hpp"
-#include "core/input/rows.hpp"
+#include "core/input/json.hpp"
+#include "core/input/table.hpp"
 #include "targets/harness.hpp"
 
 namespace fetool::fuzz {
 namespace {
 
-void note_json_rows(input::TextStream text, const Options& options, std::string& results) {
-  const auto rows = input::json_rows(std::move(text), {options, std::nullopt});
-  for (input::Row row; rows->next(row);) {
-    results += rows->place();
-    for (const std::string_view word : row.words) {
-      results.append(word).push_back('\0');
-    }
+void note_field(const input::Field& field, std::string& results) {
+  results.append(field.place()).append(field.name).append(field.cell()).push_back('\0');
+  for (const input::Field& inner : field.fields) {
+    note_field(inner, results);
   }
 }
 
-void note_records(input::TextStream text, char delimiter, std::string& results) {
-  input::Records records(text, delimiter);
-  for (input::Words cells; records.next(cells);) {
-    results += text.line_place(cells.front());
-    for (const std::string_view cell : cells) {
-      results.append(cell).push_back('\0');
-    }
+void note_json(input::TextStream text, std::string& results) {
+  for (input::JsonValues json(std::move(text)); const input::Field* const value = json.next();) {
+    note_field(*value, results);
+  }
+}
+
+// A narrow window gives a smaller sample, so the table is not left to judge its own width.
+void note_lines(input::TextStream text, std::string& results) {
+  input::Table table(std::move(text), {{"comments", "yes"}});
+  table.divide_most_lines("");
+  for (table.start_at(0, false); table.next();) {
+    results.append(table.place()).append(table.cells[0]).push_back('\0');
   }
 }
 
 }  // namespace
 
 void require_same_through_a_small_window(std::string_view file, const Options& options) {
-  if (file.size() % 4 != 3 || file.starts_with("\x93NUMPY") || file.starts_with("PK")) {
+  if (file.size() % 4 != 3 || file.starts_with("\x93NUMPY") || file.starts_with("PK") ||
+      file.find("sep=") != std::string_view::npos) {
     return;
   }
   const std::size_t choice = file.size() / 4;
@@ -40,9 +42,9 @@ void require_same_through_a_small_window(std::string_view file, const Options& o
     return outcome_of(file, options, [&](Source& source, std::string& results) {
       input::TextStream text(source, options, block);
       if (as_json && choice % 8 != 0) {
-        note_json_rows(std::move(text), options, results);
+        note_json(std::move(text), results);
       } else {
-        note_records(std::move(text), std::string_view(",; \t\n")[choice % 5], results);
+        note_lines(std::move(text), results);
       }
     });
   };

@@ -28,8 +28,50 @@ TEST(Npy, ReadsEveryTypeOrderAndVersion) {
   }
   EXPECT_EQ(reals_in(npy("|i1", "(2,)", "\xff\x80")), (Table{{-1, -128}}));
   EXPECT_EQ(reals_in(npy("|b1", "(2, 1)", std::string("\1\0", 2))), (Table{{1, 0}}));
-  EXPECT_EQ(reals_in(npy("|u1", "(2, 2, 2)", "\1\5\3\7\2\6\4\10", true), 4),
-            (Table{{1, 2, 3, 4}, {5, 6, 7, 8}}));
+}
+
+TEST(Npy, AxesAreJoinedOnlyOnRequest) {
+  const std::string cube = npy("|u1", "(2, 2, 2)", "\1\5\3\7\2\6\4\10", true);
+  expect_settled(cube, 4, "--flatten", {{1, 2, 3, 4}, {5, 6, 7, 8}});
+  expect_settled(cube, {}, "--flatten", {{1, 2, 3, 4}, {5, 6, 7, 8}});
+  EXPECT_EQ(reals_in(cube, 2), (Table{{1, 2}, {3, 4}, {5, 6}, {7, 8}}));
+  expect_settled(npy("|u1", "(1, 2, 2)", "\1\2\3\4"), 4, "--flatten", {{1, 2, 3, 4}});
+  expect_settled(small_array, 6, "--flatten", {{1, 2, 3, 4, 5, 6}});
+  EXPECT_EQ(reals_in(npy("|u1", "(2,)", "\1\2"), 1), (Table{{1}, {2}}));
+  expect_refused(small_array, "has 3 values, not 1", 1);
+}
+
+TEST(Safetensors, AreReadLikeAnyArrays) {
+  const std::string header =
+      R"({"__metadata__":{"by":"x"},"faces":{"dtype":"F32","shape":[2,3],"data_offsets":[2,26]},)"
+      R"("ids":{"dtype":"I8","shape":[2],"data_offsets":[0,2]}}  )";
+  const std::string file = safetensors(header, "\7\10" + small_floats);
+  expect_rows(file, small_table);
+  EXPECT_EQ(row_ids_in(file), (Strings{"7", "8"}));
+  const auto pair_of = [](std::string_view type) {
+    return safetensors(
+        fmt::format(R"({{"x":{{"dtype":"{}","shape":[2],"data_offsets":[0,4]}}}})", type),
+        raw<std::uint16_t>({0x3fc0, 0xc000}));
+  };
+  expect_rows(pair_of("BF16"), {{1.5, -2}});
+  expect_rows(pair_of("F16"), {{1.9375, -2}});
+  expect_refused(pair_of("F8_E4M3"), "'F8_E4M3'");
+  expect_refused(pair_of("F32"), "cut short");
+  expect_refused(file + file, "damaged");
+  for (std::size_t size = 0; size < file.size(); ++size) {
+    expect_refused(file.substr(0, size), "x: ");
+  }
+}
+
+TEST(Gzip, WrapsEveryFormat) {
+  for (const std::string& file : Strings{"1,2,3\n4,5,6\n", "[[1,2,3],[4,5,6]]", small_array,
+                                         npz({{"a", small_array}}, true)}) {
+    const std::string packed = compressed(file);
+    expect_rows(packed, small_table);
+    expect_rows(compressed(file.substr(0, 7)) + compressed(file.substr(7)), small_table);
+    expect_refused(packed.substr(0, packed.size() - 1), "cut short");
+    expect_refused(packed + "1,2,3\n", "damaged");
+  }
 }
 
 TEST(Npy, RefusesWhatItCannotRead) {
@@ -48,13 +90,41 @@ TEST(Npy, RefusesWhatItCannotRead) {
 TEST(Npz, ChoosesArraysByNameOrLength) {
   const std::string names = npy("<U2", "(2,)", raw<char32_t>({U'\u00e9', 0, U'b', U'\U0001f600'}));
   const std::string file =
-      npz({{"a", small_array}, {"b", npy("|u1", "(2, 2)", "\1\2\3\4")}, {"who", names}});
+      npz({{"a", small_array}, {"b", npy("<f4", "(3, 2)", small_floats)}, {"who", names}});
   expect_refused(file, "--array");
   EXPECT_EQ(reals_in(file, 3), small_table);
   EXPECT_EQ(reals_in(file, {}, {{"array", "a"}}), small_table);
   EXPECT_EQ(row_ids_in(file, 3), (Strings{"\u00e9", "b\U0001f600"}));
-  expect_refused(npz({{"a", small_array}}, true, std::uint64_t{1} << 35), "past the limit");
-  expect_refused(npz({{"a", npy("<f8", "(4000000,)", "")}}, true, 1 << 26), "is damaged");
+  expect_refused(npz({{"a", npy("<f8", "(4000000,)", "")}}, true), "cut short");
+}
+
+TEST(Npz, MayHaveAnArrayForEachPerson) {
+  const std::string first = npy("<f4", "(3,)", small_floats.substr(0, 12));
+  const std::string second = npy("<f4", "(1, 3)", small_floats.substr(12));
+  expect_rows(npz({{"ann", first}, {"data", second}}), small_table);
+  EXPECT_EQ(row_ids_in(npz({{"ann", first}, {"name", second}}), 3), (Strings{"ann", "name"}));
+  expect_refused(npz({{"ann", first}, {"bob", npy("|u1", "(2,)", "\1\2")}}),
+                 "'bob': row 1: has 2 values", 3);
+  expect_settled(npz({{"arr_0", first}, {"arr_1", second}}), 3, "--array '*'", small_table);
+  EXPECT_EQ(row_ids_in(npz({{"ann", small_array}, {"bob", first}}), 3, {{"array", "*"}}),
+            (Strings{"ann", "ann", "bob"}));
+}
+
+TEST(Npz, LabelsGoWithTheirSplit) {
+  const std::string file = npz({{"train_x", small_array},
+                                {"train_labels", npy("|S1", "(2,)", "ab")},
+                                {"test_x", small_array},
+                                {"test_labels", npy("|S1", "(2,)", "cd")}});
+  expect_settled(file, 3, "--array test_x", small_table);
+  EXPECT_EQ(row_ids_in(file, 3, {{"array", "test_x"}}), (Strings{"c", "d"}));
+}
+
+TEST(Npz, UnreadableIdsMatterOnlyIfTheyAreWanted) {
+  for (const std::string& ids : {npy("|O", "(2,)", "pickle"), npy("|S1", "(3,)", "abc")}) {
+    const std::string file = npz({{"x", small_array}, {"names", ids}});
+    expect_rows(file, small_table);
+    expect_error(Failure::bad_input, "array 'names': h", [&] { row_ids_in(file); });
+  }
 }
 
 TEST(Npz, TheLastArrayOfANameCountsAsInNumpy) {
@@ -64,7 +134,7 @@ TEST(Npz, TheLastArrayOfANameCountsAsInNumpy) {
 }
 
 TEST(Npz, TwoInARowAreRefused) {
-  expect_refused(npz({{"a", small_array}}) + npz({{"a", small_array}}), "several in a row");
+  expect_refused(npz({{"a", small_array}}) + npz({{"a", small_array}}), "archives in a row");
 }
 
 TEST(Npz, ANanIsNobodysId) {
@@ -109,7 +179,7 @@ TEST(RealFiles, EachGivesTheCleanArray) {
     }
     const bool single = name.find("single") != std::string::npos || name.starts_with("deepface");
     for (const Length length : {Length{}, Length{128}}) {
-      const Table table = reals_in(read_file(entry.path()), length);
+      const Table table = reals_in(read_file(entry.path()), length, {{"allow-no-face", ""}});
       ASSERT_EQ(table.size(), single ? 1 : 4) << name;
       for (std::size_t row = 0; row < table.size(); ++row) {
         const double tolerance = name == "npy_f2.npy" ? 2e-4 : 2e-8;

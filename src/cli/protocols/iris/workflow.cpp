@@ -20,8 +20,9 @@ namespace {
 
 constexpr std::size_t longest_encoder = 256;
 
-// Every template of the inputs. `useless` is told of one that has too few valid bits ever to match.
-std::vector<Eye> read_eyes(Invocation& running, std::vector<std::optional<std::string>>& own_ids,
+// Every template of the inputs, each added to any `templates`. `useless` is told of one that has
+// too few valid bits ever to match.
+std::vector<Eye> read_eyes(Invocation& running, input::TemplateIds* templates,
                            const std::function<void(const std::string& fault)>& useless) {
   const Settings& settings = running.site.common<Scheme>();
   std::vector<Eye> eyes;
@@ -32,7 +33,9 @@ std::vector<Eye> read_eyes(Invocation& running, std::vector<std::optional<std::s
         throw bad_input("{}: its iris_code_version is not printable text of up to {} bytes",
                         bits.place, longest_encoder);
       }
-      own_ids.push_back(bits.id);
+      if (templates != nullptr) {
+        templates->add(bits);
+      }
       Eye& eye = eyes.emplace_back(Template(), bits.encoder, bits.place);
       eye.bits = to_template(std::move(bits), settings.layout);
       if (!can_match(eye.bits, settings.min_bits)) {
@@ -45,8 +48,8 @@ std::vector<Eye> read_eyes(Invocation& running, std::vector<std::optional<std::s
 }
 
 NewEyes read_newcomers(Invocation& running) {
-  std::vector<std::optional<std::string>> own_ids;
-  std::vector<Eye> eyes = read_eyes(running, own_ids, [&](const std::string& fault) {
+  input::TemplateIds templates(running.call.options);
+  std::vector<Eye> eyes = read_eyes(running, &templates, [&](const std::string& fault) {
     throw bad_input("{}", fault)
         .with_hint(
             fmt::format("capture the eye again; in this layout a mask bit of 1 means {}",
@@ -61,14 +64,13 @@ NewEyes read_newcomers(Invocation& running) {
                                    settings.threshold, settings.full_bits}),
       fmt::format("either these are mostly one eye, or the threshold {} is too large",
                   settings.threshold));
-  return {std::move(eyes), enrolment_ids(running.call, own_ids)};
+  return {std::move(eyes), enrolment_ids(templates)};
 }
 
 // A probe that cannot match is warned of, and fails like any other.
 void for_each_eye(Invocation& running, const std::function<void(Argument::Value)>& run) {
-  std::vector<std::optional<std::string>> own_ids;
   std::vector<Eye> eyes = read_eyes(
-      running, own_ids, [&](const std::string& fault) { running.call.console.warn(fault); });
+      running, nullptr, [&](const std::string& fault) { running.call.console.warn(fault); });
   if (eyes.size() > 1 && !running.site.together()) {
     throw bad_input("{}: holds {}, and a challenge takes one", running.call.inputs.front().name(),
                     count_of(eyes.size(), "template"));

@@ -12,11 +12,15 @@
 namespace fetool::ltp {
 namespace {
 
-std::vector<Probe> read_faces(Call& call) {
+// Each is added to any `templates`.
+std::vector<Probe> read_faces(Call& call, input::TemplateIds* templates = nullptr) {
   std::vector<Probe> faces;
   for (Input& input : call.inputs) {
     for (const input::GreyImage& image : input::read_images(input.data(), side)) {
       faces.push_back(probe_of(image));
+      if (templates != nullptr) {
+        templates->add(input.name());
+      }
     }
   }
   return faces;
@@ -24,10 +28,13 @@ std::vector<Probe> read_faces(Call& call) {
 
 // With --id all the images make one reference, and with --ids each makes its own.
 NewFaces read_newcomers(Invocation& running) {
-  std::vector<Probe> faces = read_faces(running.call);
-  const std::size_t count = running.call.options.has(ids_option.name) ? faces.size() : 1;
-  return {std::move(faces),
-          enrolment_ids(running.call, std::vector<std::optional<std::string>>(count))};
+  input::TemplateIds templates(running.call.options);
+  const bool is_one_person = !running.call.options.has(ids_option.name);
+  std::vector<Probe> faces = read_faces(running.call, is_one_person ? nullptr : &templates);
+  if (is_one_person) {
+    templates.add(running.call.inputs.front().name());
+  }
+  return {std::move(faces), enrolment_ids(templates)};
 }
 
 void for_each_face(Invocation& running, const std::function<void(Argument::Value)>& run) {

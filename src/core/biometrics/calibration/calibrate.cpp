@@ -109,8 +109,10 @@ std::size_t measure_quantised(Report& report, const Scorer& scorer, const People
 
 }  // namespace
 
-TemplateFiles::TemplateFiles(std::vector<std::string> paths)
-    : paths_(std::move(paths)), first_(Source::open(paths_.empty() ? "-" : paths_.front())) {}
+TemplateFiles::TemplateFiles(std::vector<std::string> paths, const Options& options)
+    : paths_(std::move(paths)),
+      first_(Source::open(paths_.empty() ? "-" : paths_.front())),
+      labels_(options, "labels") {}
 
 void TemplateFiles::for_each(const std::function<void(Source&)>& read) {
   read(first_);
@@ -137,16 +139,10 @@ Report calibrate(std::vector<std::string> paths, const Options& options) {
   const std::optional<std::uint64_t> gallery_size = options.integer("gallery-size", 1, INT64_MAX);
   const auto target = target_rate(options, gallery_size);
   const auto stated = options.real("threshold", -1e10, 1e10);
-  TemplateFiles files(std::move(paths));
+  TemplateFiles files(std::move(paths), options);
   const auto scorer = choose_kind(files, options).load(files, options);
 
-  if (const auto path = options.text("labels")) {
-    Source source = Source::open(*path);
-    files.labels() = input::read_id_for_each(source, options, scorer->size(), "label");
-  } else if (files.labels().size() != scorer->size()) {
-    throw usage_error("--labels is required, since the templates do not all carry an id");
-  }
-  const People people(files.labels());
+  const People people(files.labels().take());
   check_support(people, scorer->size(), target);
   std::optional<std::size_t> threshold;
   if (stated) {

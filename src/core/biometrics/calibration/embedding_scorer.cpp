@@ -152,9 +152,7 @@ std::unique_ptr<Scorer> load_embeddings(TemplateFiles& files, const Options& opt
           scorer->add(values);
         }
       });
-      if (!options.has("labels") && reader.id()) {
-        files.labels().push_back(*reader.id());
-      }
+      files.labels().add(reader);
     });
   });
   return scorer;

@@ -63,6 +63,7 @@ std::unique_ptr<Scorer> load_face_images(TemplateFiles& files, const Options& /*
   files.for_each([&](Source& source) {
     for (const input::GreyImage& image : input::read_images(source, ltp::side)) {
       scorer->add(ltp::probe_of(image));
+      files.labels().add(source.name());
     }
   });
   return scorer;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/biometrics/calibration/scorer.hpp"
 #include "core/biometrics/iris.hpp"
 #include "core/kernels/kernels.hpp"
@@ -139,11 +140,16 @@ std::unique_ptr<Scorer> load_iris_codes(TemplateFiles& files, const Options& opt
   auto scorer =
       std::make_unique<IrisScorer>(layout, shifts.value_or(layout.usual_shifts.value_or(0)),
                                    min_bits.value_or(iris::default_min_bits(layout.shape)));
+  std::string encoder;
   files.for_each([&](Source& source) {
     input::visit_iris_templates(source, options, layout.shape, [&](input::IrisBits bits) {
-      if (bits.id) {
-        files.labels().push_back(*bits.id);
+      if (!bits.encoder.empty() && !encoder.empty() && bits.encoder != encoder) {
+        throw bad_input("{}: was made by the encoder {}, and the codes before it by {}", bits.place,
+                        in_quotes(bits.encoder), in_quotes(encoder))
+            .with_hint("codes of two encoders cannot be compared");
       }
+      encoder = bits.encoder.empty() ? encoder : bits.encoder;
+      files.labels().add(bits);
       scorer->add(iris::to_template(std::move(bits), layout));
     });
   });

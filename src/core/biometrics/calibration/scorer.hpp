@@ -10,6 +10,7 @@
 #include "core/base/options.hpp"
 #include "core/base/source.hpp"
 #include "core/biometrics/quantiser.hpp"
+#include "core/input/ids.hpp"
 
 // What calibration needs from a kind of template. To add a kind, write a file that defines its
 // TemplateKind, declare that below, and list it in calibrate.cpp.
@@ -52,19 +53,19 @@ class Scorer {
 // The user's files of templates, and the labels that they carry.
 class TemplateFiles {
  public:
-  explicit TemplateFiles(std::vector<std::string> paths);
+  TemplateFiles(std::vector<std::string> paths, const Options& options);
 
   Source& first() { return first_; }
   // Opens each file in turn. Call it once.
   void for_each(const std::function<void(Source&)>& read);
 
-  // A reader adds each template's label, if its file gives one.
-  std::vector<std::string>& labels() { return labels_; }
+  // A reader adds each template to these.
+  input::TemplateIds& labels() { return labels_; }
 
  private:
   std::vector<std::string> paths_;
   Source first_;
-  std::vector<std::string> labels_;
+  input::TemplateIds labels_;
 };
 
 struct TemplateKind {

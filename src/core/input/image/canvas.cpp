@@ -2,6 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <memory>
+
+#include <libexif/exif-data.h>
 
 #include "core/base/error.hpp"
 #include "core/input/image/image_reader.hpp"
@@ -92,28 +95,24 @@ SecretBuffer<double> Canvas::finish(unsigned orientation) const {
 }
 
 unsigned exif_orientation(ByteView exif) {
-  const bool little_endian = text_of(exif).starts_with("II");
-  // What lies past the end reads as 0.
-  const auto number = [&](std::size_t at, std::size_t size) {
-    std::size_t value = 0;
-    for (std::size_t byte = 0; byte < size && at + size <= exif.size(); ++byte) {
-      value = value << 8 | exif[at + (little_endian ? size - 1 - byte : byte)];
-    }
-    return value;
-  };
-  constexpr std::size_t entry_size = 12;
-  constexpr std::size_t orientation_tag = 0x112;
-  constexpr std::size_t long_type = 4;
-  const std::size_t directory = number(4, 4);
-  for (std::size_t entry = 0; entry < number(directory, 2); ++entry) {
-    const std::size_t at = directory + 2 + entry * entry_size;
-    // Exif asks for a SHORT, but some programs write a LONG.
-    const std::size_t value = number(at + 8, number(at + 2, 2) == long_type ? 4 : 2);
-    if (number(at, 2) == orientation_tag && value >= 1 && value <= 8) {
-      return static_cast<unsigned>(value);
-    }
+  const std::unique_ptr<ExifData, void (*)(ExifData*)> data(exif_data_new(), exif_data_unref);
+  if (!data) {
+    throw std::bad_alloc();
   }
-  return 1;
+  // The zeros complete a last entry that ends with its value.
+  const std::string marker = std::string(exif_prefix).append(text_of(exif)).append(8, '\0');
+  exif_data_unset_option(data.get(), EXIF_DATA_OPTION_FOLLOW_SPECIFICATION);
+  exif_data_load_data(data.get(), bytes_of(marker).data(), static_cast<unsigned>(marker.size()));
+  const ExifEntry* const entry =
+      exif_content_get_entry(data->ifd[EXIF_IFD_0], EXIF_TAG_ORIENTATION);
+  if (entry == nullptr || entry->size < 2) {
+    return 1;
+  }
+  // Exif asks for a SHORT, but some programs write a LONG.
+  const ExifByteOrder order = exif_data_get_byte_order(data.get());
+  const unsigned value = entry->format == EXIF_FORMAT_LONG ? exif_get_long(entry->data, order)
+                                                           : exif_get_short(entry->data, order);
+  return value >= 1 && value <= 8 ? value : 1;
 }
 
 }  // namespace fetool::input

@@ -2,7 +2,7 @@
 
 #include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
-#include "core/input/id_rules.hpp"
+#include "core/input/names.hpp"
 
 namespace fetool::identification {
 

@@ -1,7 +1,7 @@
 #include "core/protocol/login/server.hpp"
 
 #include "core/base/progress.hpp"
-#include "core/input/id_rules.hpp"
+#include "core/input/names.hpp"
 #include "core/protocol/site.hpp"
 
 namespace fetool::login {

@@ -1,4 +1,4 @@
-#include "core/input/id_rules.hpp"
+#include "core/store/id_rules.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -8,9 +8,9 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/input/limits.hpp"
+#include "core/input/names.hpp"
 
-namespace fetool::input {
+namespace fetool::store {
 namespace {
 
 using CodePoints = std::vector<utf8proc_int32_t>;
@@ -68,23 +68,8 @@ bool holds_formula(std::string_view id) {
 
 }  // namespace
 
-void check_id(std::string_view id) {
-  if (id.empty()) {
-    throw bad_input("the id is empty");
-  }
-  if (id.size() > limits::id_bytes) {
-    throw bad_input("the id {} is longer than {} bytes", in_quotes(id), limits::id_bytes);
-  }
-  if (!is_printable(id)) {
-    throw bad_input("the id {} is not printable UTF-8 text", escape_unprintable(in_quotes(id)))
-        .with_hint(code_points_of(id, 0).empty()
-                       ? "name a file's encoding with --encoding, such as windows-1252"
-                       : "");
-  }
-}
-
 void check_new_id(std::string_view id) {
-  check_id(id);
+  input::check_id(id);
   const CodePoints codes = code_points_of(id, 0);
   if (is_blank(codes.front()) || is_blank(codes.back())) {
     throw bad_input("the id {} starts or ends with a space", in_quotes(id));
@@ -126,4 +111,4 @@ std::string appearance_of(std::string_view id) {
   return seen;
 }
 
-}  // namespace fetool::input
+}  // namespace fetool::store

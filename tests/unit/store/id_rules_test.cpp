@@ -1,5 +1,6 @@
-#include "core/input/id_rules.hpp"
+#include "core/store/id_rules.hpp"
 
+#include "core/input/names.hpp"
 #include "support/support.hpp"
 
 namespace fetool::test {
@@ -10,7 +11,7 @@ TEST(IdRules, NewIdsMayBeAnyNameThatCanBeSeen) {
        {"Ann Lee", "007", "-1", "-2.5", "+44 (20) 7946-0000", "a=b", "ann@example.org", "Lee, Ann",
         "Jose\u0301", "\u0639\u0644\u06cc\u200c\u0631\u0636\u0627", "\u0d28\u0d4d\u200d",
         "\u845b\U000e0100\u3000\u57ce", "\u2764\ufe0f\u200d\U0001f525"}) {
-    EXPECT_NO_THROW(input::check_new_id(id)) << id;
+    EXPECT_NO_THROW(store::check_new_id(id)) << id;
   }
 }
 
@@ -19,7 +20,7 @@ TEST(IdRules, WhatMayBeStoredNeedNotBeFitForANewId) {
     for (const char* id : ids) {
       SCOPED_TRACE(id);
       EXPECT_NO_THROW(input::check_id(id));
-      expect_error(Failure::bad_input, why, [&] { input::check_new_id(id); });
+      expect_error(Failure::bad_input, why, [&] { store::check_new_id(id); });
     }
   };
   refused("with a space", {" ", " ann", "ann ", "ann\u00a0", "\u3000ann", "\u2800"});
@@ -33,10 +34,10 @@ TEST(IdRules, WhatMayBeStoredNeedNotBeFitForANewId) {
 TEST(IdRules, IdsThatLookAlikeHaveOneAppearance) {
   for (const char* id : {"Jose\u0301 Lee", " Jos\u00e9  Lee ", "Jos\u00e9\u00a0Lee",
                          "Jose\u200b\u0301 \u2060 Lee\U000e0fff"}) {
-    EXPECT_EQ(input::appearance_of(id), input::appearance_of("Jos\u00e9 Lee")) << id;
+    EXPECT_EQ(store::appearance_of(id), store::appearance_of("Jos\u00e9 Lee")) << id;
   }
   for (const char* id : {"Jose Lee", "jos\u00e9 lee", "Jos\u00e9Lee"}) {
-    EXPECT_NE(input::appearance_of(id), input::appearance_of("Jos\u00e9 Lee")) << id;
+    EXPECT_NE(store::appearance_of(id), store::appearance_of("Jos\u00e9 Lee")) << id;
   }
 }
 

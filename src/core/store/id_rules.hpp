@@ -3,13 +3,10 @@
 #include <string>
 #include <string_view>
 
-// What an id may be. Each check throws bad input that names no file.
-namespace fetool::input {
+// What a new id may be. Those that are stored already need only pass input::check_id.
+namespace fetool::store {
 
-// Printable UTF-8 of 1 to 1,024 bytes. Every id that a store can hold passes.
-void check_id(std::string_view id);
-
-// For an id that is about to be stored for the first time. It also has no spaces around it, no
+// Bad input unless it is printable, has no spaces around it, no
 // invisible characters but those that a script needs, and is no formula to a spreadsheet.
 void check_new_id(std::string_view id);
 
@@ -17,4 +14,4 @@ void check_new_id(std::string_view id);
 // words. Two ids that look the same must not both be stored.
 std::string appearance_of(std::string_view id);
 
-}  // namespace fetool::input
+}  // namespace fetool::store
