@@ -2,19 +2,19 @@
 #include <numeric>
 #include <string>
 
-#include "cli/protocols/iris/protocol.hpp"
 #include "constant_time/watch.hpp"
 #include "core/math/ring/automorphism.hpp"
 #include "core/math/ring/centred_lift.hpp"
 #include "core/math/ring/packing.hpp"
 #include "core/math/ring/primes.hpp"
+#include "core/protocols/iris/scheme.hpp"
 #include "core/random/system.hpp"
 #include "core/random/ternary.hpp"
 #include "core/schemes/bgv/decrypt.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
 #include "core/schemes/fss/sign_gate.hpp"
 #include "core/schemes/grote/decision.hpp"
-#include "core/schemes/grote/rekey.hpp"
+#include "core/schemes/grote/repack.hpp"
 #include "core/schemes/rlwe/serial.hpp"
 
 namespace fetool::watch {
@@ -125,22 +125,23 @@ void iris_client() {
   iris::Settings settings;
   settings.layout = iris::find_layout("2x9x2");
   settings.parameters = small_lattice({settings.bits(), 1, 1});
-  const iris::Protocol protocol(settings);
+  const iris::Scheme scheme(settings);
   const SecretBytes bits(settings.bits(), 1);
   const iris::Template eye{concealed(bits), concealed(bits)};
-  const auto [token, record] = iris::enrol(protocol, eye);
+  const login::Token token{{}, fresh_seed()};
+  const iris::Record record = iris::make_record(scheme, token, eye);
   expect_secret(record.padded_code);
   expect_secret(record.function_secret);
 
   step("iris: keys for an attempt");
-  const iris::AttemptKeys keys = iris::make_attempt_keys(protocol, record.padded_code);
+  const iris::AttemptKeys keys = iris::make_attempt_keys(scheme, record.padded_code);
   expect_secret(keys.function_secret);
 
   step("iris: answer a challenge");
-  const iris::Probe probe =
-      iris::answer(protocol, token, {{}, {}, record.padded_mask}, &keys.public_key, eye);
-  expect_secret(probe.overlaps);
-  expect_secret(probe.ciphertext.ct0);
+  const iris::Counts counts =
+      iris::count_bits(scheme, token, record.padded_mask, &keys.public_key, eye);
+  expect_secret(counts.overlaps);
+  expect_secret(counts.ciphertext.value().ct0);
 }
 
 void bgv_scheme() {
@@ -241,14 +242,20 @@ void grote_scheme() {
 
   step("grote: pad and re-encrypt");
   const Seed pad = fresh_seed();
-  const auto padded = grote::pad_block(scheme, {block, {false, true, true}}, pad);
-  auto diagonals = grote::reencrypt_block(
-      scheme, key, ckks::SecretKey(scheme.context, fresh_seed()), padded, fresh_seed());
+  const std::vector<std::uint32_t> live{1, 3};
+  const auto padded = grote::pad_block(scheme, block, pad);
+  const ckks::SecretKey next_key(scheme.context, fresh_seed());
+  grote::Reencryptor provider(scheme, key, next_key, fresh_seed());
+  provider.absorb(padded, live);
+  grote::NewBlock diagonals = provider.finish().at(0);
   expect_secret(padded[0].parts[0]);
+  expect_secret(diagonals[0].body);
   publish(diagonals[0].body);
 
   step("grote: take the pad off");
-  grote::unpad_block(scheme, diagonals, pad);
+  grote::PadRemover(scheme, 1, [&](std::size_t /*index*/) {
+    return grote::PadRemover::OldBlock{pad, live};
+  }).unpad(diagonals);
   expect_secret(diagonals[0].body);
 }
 

@@ -10,6 +10,7 @@
 
 #include "cli/commands/registry.hpp"
 #include "container.hpp"
+#include "core/protocol/protocol.hpp"
 
 namespace fetool::damage {
 namespace {
@@ -42,15 +43,14 @@ void print_kinds(const Workflow& workflow) {
       fmt::print("{}\n", kind.name);
     }
   }
-  for (const Step& step : workflow.steps) {
-    if (step.party != everyone && workflow.find_kind(step.party) == nullptr) {
-      fmt::print("party-key of {}\n", step.party);
+  if (workflow.protocol != nullptr) {
+    for (const Role& role : workflow.protocol->roles) {
+      fmt::print("party-key of {}\n", role.name);
+      if (role.kind != Role::shard) {
+        fmt::print("store of {}\n", role.name);
+      }
     }
-  }
-  for (const Role& role : workflow.roles) {
-    fmt::print("store of {}\n", role.name);
-  }
-  if (workflow.roles.empty() && workflow.name != "function-hiding") {
+  } else if (workflow.name != "function-hiding") {
     fmt::print("key-state\n");
   }
 }

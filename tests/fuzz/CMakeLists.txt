@@ -1,9 +1,9 @@
-set(FETOOL_FUZZ_CORE "" CACHE FILEPATH "Build for libFuzzer, over this ordinary libfetool_core.a")
+set(FETOOL_FUZZ_LIBRARIES "" CACHE PATH "Build for libFuzzer, over the libraries of this build")
 
 add_executable(fetool_fuzz)
 target_include_directories(fetool_fuzz PRIVATE . ../unit)
 
-if(NOT FETOOL_FUZZ_CORE)
+if(NOT FETOOL_FUZZ_LIBRARIES)
   # Without libFuzzer, the targets replay their seeds and the inputs that once failed.
   fetool_add_folders(fetool_fuzz targets)
   target_compile_options(fetool_fuzz PRIVATE -O0)
@@ -28,7 +28,8 @@ target_include_directories(fetool_parsers PUBLIC ../../src)
 target_compile_options(fetool_parsers PRIVATE -fsanitize=fuzzer-no-link)
 target_link_libraries(fetool_parsers PUBLIC fetool_dependencies)
 
-# The linker meets those objects first, and so prefers them to the library's.
+# The linker meets those objects first, and so prefers them to the libraries'.
 fetool_add_folders(fetool_fuzz targets EXCLUDE "/replay.cpp")
-target_link_libraries(fetool_fuzz PRIVATE "${FETOOL_FUZZ_CORE}" fetool_parsers -fsanitize=fuzzer
+target_link_libraries(fetool_fuzz PRIVATE "${FETOOL_FUZZ_LIBRARIES}/libfetool_commands.a"
+  "${FETOOL_FUZZ_LIBRARIES}/libfetool_core.a" fetool_parsers -fsanitize=fuzzer
   -Wl,--allow-multiple-definition)

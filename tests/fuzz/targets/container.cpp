@@ -142,13 +142,14 @@ void read_message(FileReader& file, const Case& input) {
       require(text_of(message.unseal(index, parties().alice)) == bytes && name == "sealed",
               "only what was sealed is unsealed");
     } else if (name.starts_with("enclose")) {
-      message.enclosed(index).finish();
+      FileReader(Source::from_memory(message.chunks()[index], file.name())).finish();
     } else {
       require(text_of(message.chunks()[index]) == bytes, "a message's chunks are as written");
     }
   }
-  const SecretBytes copy = message.to_bytes();
-  FileReader again(Source::from_memory(copy, file.name()));
+  MemorySink copy;
+  message.write(copy);
+  FileReader again(Source::from_memory(copy.view(), file.name()));
   require(again.header_text() != file.header_text() ||
               Message(again, message.sender()).digest() == message.digest(),
           "a message can be passed on");

@@ -60,7 +60,9 @@ TEST_F(Messages, OnlyTheReaderOpensASealedChunk) {
   const Message message(file, door.public_part());
   EXPECT_EQ(text_of(message.chunks()[0]), "open");
   EXPECT_EQ(text_of(message.unseal(1, server)), "hidden");
-  EXPECT_EQ(message.to_bytes(), bytes);
+  MemorySink again;
+  message.write(again);
+  EXPECT_EQ(again.take(), bytes);
   test::expect_error(Failure::bad_input, "not sealed to other",
                      [&] { message.unseal(1, other_door); });
 }

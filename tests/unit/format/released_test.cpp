@@ -1,27 +1,33 @@
 // Every kind of file is either committed in tests/bats/released, or too large for that and pinned
-// here. A pin is the digest of the chunks that the released code made from the same seeds.
+// here. A pin is the digest of the chunks that the released code made from the same seeds. Those
+// of grote's two re-keying messages are of the form with `pads`; 0.2.0's are refused.
 #include <cmath>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "cli/commands/registry.hpp"
-#include "cli/protocols/grote/keys.hpp"
-#include "cli/protocols/grote/settings.hpp"
-#include "cli/protocols/iris/settings.hpp"
-#include "cli/protocols/ltp/messages.hpp"
-#include "cli/protocols/monchi/gallery.hpp"
-#include "cli/protocols/search_plan.hpp"
+#include "cli/protocols/ltp/settings.hpp"
 #include "core/base/text.hpp"
 #include "core/biometrics/ltp/features.hpp"
 #include "core/format/message.hpp"
+#include "core/input/image/image_reader.hpp"
+#include "core/protocols/grote/messages.hpp"
+#include "core/protocols/grote/protocol.hpp"
+#include "core/protocols/grote/search_keys.hpp"
+#include "core/protocols/grote/settings.hpp"
+#include "core/protocols/iris/settings.hpp"
+#include "core/protocols/ltp/messages.hpp"
+#include "core/protocols/ltp/protocol.hpp"
+#include "core/protocols/monchi/gallery.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
 #include "core/schemes/ckks/serial.hpp"
 #include "core/schemes/grote/decision.hpp"
-#include "core/schemes/grote/rekey.hpp"
+#include "core/schemes/grote/search.hpp"
 #include "core/schemes/paillier_face/shuffle.hpp"
 #include "core/schemes/rlwe/serial.hpp"
 #include "support/isa.hpp"
-#include "support/support.hpp"
+#include "support/site.hpp"
 
 namespace fetool {
 namespace {
@@ -51,8 +57,8 @@ const DigestByKind& pins_of(const std::string& scheme) {
         {"probe", "20f3c85a09e85401202bd4c8f79f4721"},
         {"job", "20f3c85a09e85401202bd4c8f79f4721"},
         {"indicators", "d1fe67576c45d659e377e7978c061231"},
-        {"old-gallery", "96ddb06a51c21853092fff993238b8e6"},
-        {"new-gallery", "8732f847bd8ff851c09a9e2f134d2867"}}}};
+        {"old-gallery", "833a29ca9395a9a3a830dbd9a97582b5"},
+        {"new-gallery", "a2b6c42fa4072cf1adc6b6ed5e8c0158"}}}};
   return pins[scheme];
 }
 
@@ -120,6 +126,18 @@ TEST(Released, IrisKeyserverPins) {
   EXPECT_EQ((DigestByKind{{"attempt-keys", keys.hex()}}), pins_of("iris-keyserver"));
 }
 
+// The sealed chunks of one person's enrolment, as docs/formats/ltp.md has them.
+std::string laid_out(const ltp::Person& person, const paillier_face::Packing& packing) {
+  ChunkDigest digest(ByteWriter().text(person.id).raw(person.enrolment).raw(person.grant).view());
+  const std::size_t piece = 2048 * packing.residue_limbs() * sizeof(bigint::Limb);
+  for (ByteView left = bytes_of(person.reference); !left.empty();) {
+    const std::size_t size = std::min(piece, left.size());
+    digest.chunk(left.first(size));
+    left = left.subspan(size);
+  }
+  return digest.hex();
+}
+
 // From an image, so this also pins what each position of a stored reference means. The layout is
 // the same under any odd modulus, and a short one saves most of the time.
 TEST(Released, LtpPins) {
@@ -127,23 +145,31 @@ TEST(Released, LtpPins) {
   Source image = Source::open(test::project_folder() / "examples/alice.pgm");
   const ltp::Probe face = ltp::probe_of(input::read_images(image, ltp::side).at(0));
   const ltp::Reference values = paillier_face::shuffle_reference(ltp::reference_of({&face, 1}), {});
-  const ltp::Enrolment enrolment{
+  const ltp::Person person{
       "zoë", {1}, SecretBytes(3, 2), encrypt_reference(key, values, seed_from(1))};
+  EXPECT_EQ((DigestByKind{{"enrolment", laid_out(person, key.packing())},
+                          {"reference", ChunkDigest(bytes_of(person.reference)).hex()}}),
+            pins_of("ltp"));
+}
 
-  const Identity server("server", "server", seed_from(2));
-  MemorySink bytes;
-  MessageWriter out(bytes, {"enrolment", {"ltp", "0123"}}, server);
-  ltp::write_enrolment(out, server.public_part(), enrolment, key.packing());
-  out.finish();
-  FileReader file(Source::from_memory(bytes.view(), "the enrolment"));
-  const Message message(file, server.public_part());
+// No setup has the pin's short modulus, so the real message is compared with the pinned layout.
+TEST(Released, LtpsEnrolmentHasThePinnedLayout) {
+  test::OpenSite site(ltp::protocol(),
+                      fetool::Setup::with_fresh_id("ltp", ltp::plan({{"params", "2048"}})));
+  const Party& server = site.party("server");
+  const paillier_face::Packing packing = ltp::Keys(server).settings.packing;
+  std::vector<ltp::Person> people{
+      {"zoë", {1}, SecretBytes(3, 2), bigint::Limbs(packing.reference_limbs())}};
+  std::iota(people[0].reference.begin(), people[0].reference.end(), 0);
+  const SecretBytes bytes =
+      site.bytes_from("enroller", ltp::Enrolment{[&] { return each_of(people); }});
+  FileReader file(Source::from_memory(bytes, "the enrolment"));
+  const Message message(file, site.party("enroller").identity().public_part());
   ChunkDigest unsealed;
   for (std::size_t index = 0; index < message.chunks().size(); ++index) {
-    unsealed.chunk(message.unseal(index, server));
+    unsealed.chunk(message.unseal(index, server.identity()));
   }
-  EXPECT_EQ((DigestByKind{{"enrolment", unsealed.hex()},
-                          {"reference", ChunkDigest(bytes_of(enrolment.reference)).hex()}}),
-            pins_of("ltp"));
+  EXPECT_EQ(unsealed.hex(), laid_out(people[0], packing));
 }
 
 // With what the committed files lack: the usual ring, distances, and several parts to a vector.
@@ -165,11 +191,11 @@ TEST(Released, MonchiPins) {
   const bgv::Bundle block =
       std::move(bgv::encrypt_templates(scheme.context, keys.public_key, row, seed_from(2)).at(0));
   ChunkDigest share;
-  monchi::write_bundle(share, block);
+  monchi::write_block(share, block);
   ByteWriter live;
   bgv::write_slots(live, scheme.layout(), {0, 9});
   ChunkDigest old(live.view());
-  monchi::write_bundle(old, block);
+  monchi::write_block(old, block);
   EXPECT_EQ((DigestByKind{{"new-keys", key_digest(keys.shares[0], keys.shares[1])},
                           {"new-public-key", key_digest(keys.public_key)},
                           {"key-update", key_digest(keys.public_key)},
@@ -190,8 +216,8 @@ ckks::SecretKey released_grote_key(const grote::Scheme& scheme) {
 TEST(Released, GrotesEnrolmentHoldsItsTemplates) {
   const ReleasedFile enrolment("grote/faces.msg");
   const grote::Scheme scheme(grote::parameters_from_json(enrolment.setup().params));
-  std::size_t next = 1;
-  const ckks::Sample sample = grote::read_diagonals(scheme, enrolment.chunks, next).at(0);
+  const ckks::Sample sample =
+      ckks::read_sample(enrolment.chunks.fields(1), scheme.context, scheme.context.top());
   const ckks::Slots slots =
       ckks::decrypt(scheme.context, released_grote_key(scheme),
                     {{sample.body, sample.mask}, sample.limbs, grote::input_scale});
@@ -205,13 +231,15 @@ TEST(Released, GrotesEnrolmentHoldsItsTemplates) {
 }
 
 TEST(Released, GrotesPlanListsItsShard) {
-  FileReader key(Source::open(released_folder() / "v1/grote/site/provider/party.key"));
-  Party provider(key);
-  const std::string bytes = test::read_file(released_folder() / "shards/grote-plan.msg");
-  const SearchPlan plan(provider, bytes_of(bytes), "the job");
-  ASSERT_EQ(plan.shards().size(), 1);
-  EXPECT_EQ(plan.shards()[0].identity.name, "shard-0");
-  EXPECT_EQ(plan.shards()[0].templates, 3);
+  std::deque<FileReader> keys;
+  keys.emplace_back(Source::open(released_folder() / "v1/grote/site/provider/party.key"));
+  Passphrase none(nullptr, true);
+  Site site(grote::protocol(), keys, none, false);
+  const auto plan = Envelope(FileReader(Source::open(released_folder() / "shards/grote-plan.msg")))
+                        .open<grote::SearchPlan>(site.party("provider"));
+  ASSERT_EQ(plan->list.shards.size(), 1);
+  EXPECT_EQ(plan->list.shards[0].identity.name, "shard-0");
+  EXPECT_EQ(plan->list.shards[0].templates, 3);
 }
 
 // With longer vectors than the committed files have, so that there are several diagonals.
@@ -253,13 +281,17 @@ TEST(Released, GrotePins) {
     }
     return digest.hex();
   };
-  const std::vector<ckks::Ciphertext> padded = grote::pad_block(scheme, block, seed_from(6));
+  const std::vector<ckks::Ciphertext> padded = grote::pad_block(scheme, words, seed_from(6));
   ChunkDigest switching;
   grote::write_search_keys(switching, scheme, search_keys);
   ChunkDigest renewed;
-  grote::write_samples(
-      renewed, scheme,
-      grote::reencrypt_block(scheme, key, {context, seed_from(7)}, padded, seed_from(8)));
+  const ckks::SecretKey next_key(context, seed_from(7));
+  grote::Reencryptor provider(scheme, key, next_key, seed_from(8));
+  provider.absorb(padded, std::array{5U, 6U});
+  const std::vector<grote::NewBlock> new_blocks = provider.finish();
+  for (const ckks::Sample& diagonal : new_blocks.at(0)) {
+    renewed.chunk(ckks::sample_to_bytes(context, diagonal));
+  }
   const std::string announced = ChunkDigest(ckks::sample_to_bytes(context, public_key)).hex();
   EXPECT_EQ((DigestByKind{{"search-keys", switching.hex()},
                           {"new-public-key", announced},

@@ -58,9 +58,7 @@ class BlockGalleryTest : public ::testing::Test {
     }
     return blocks;
   }
-  std::vector<std::filesystem::path> files() const {
-    return test::files_in(folder / "gallery");
-  }
+  std::vector<std::filesystem::path> files() const { return test::files_in(folder / "gallery"); }
 
   test::TempFolder folder;
   Database database{folder / "state.db", party_schema(), Database::Opening::or_create};
@@ -87,6 +85,25 @@ TEST_F(BlockGalleryTest, NeverReusesADeadPositionAndDeletesABlockWithNoLiveOne) 
   EXPECT_THAT(contents(), ElementsAre("cd"));
   EXPECT_EQ(files().size(), 1);
   EXPECT_EQ(open().revision(), 5);
+}
+
+TEST_F(BlockGalleryTest, ClosingGapsKeepsThePeopleInOrderAndLeavesRoomAtTheEnd) {
+  enrol({"a", "b", "c"});
+  enrol({"d", "e", "f"});
+  enrol({"g", "h"});
+  remove("b");
+  remove("d");
+  {
+    BlockGallery gallery = open();
+    const Ids blocks{"acef", "gh"};
+    auto next = blocks.begin();
+    gallery.close_gaps([&](FileWriter& out) { out.chunk(ByteWriter().text(*next++).view()); });
+    gallery.commit();
+  }
+  enrol({"i"});
+  EXPECT_THAT(contents(), ElementsAre("acef", "ghi"));
+  EXPECT_EQ(BlockGallery::dead_positions(database), 0);
+  EXPECT_EQ(files().size(), 2);
 }
 
 TEST_F(BlockGalleryTest, AFailedChangeLeavesNothingBehind) {

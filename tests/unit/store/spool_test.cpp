@@ -20,10 +20,11 @@ TEST(Spool, GivesBackWhatCameInFullBatchesWithOrWithoutAFile) {
       EXPECT_EQ(spool.batches(), 11);
       EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
       std::vector<std::int32_t> back;
-      spool.drain<std::int32_t>([&](auto batch) {
+      while (!spool.is_drained()) {
+        const auto batch = spool.next<std::int32_t>();
         EXPECT_EQ(batch.size(), back.size() < 100 ? 10 : 3);
         back.insert(back.end(), batch.begin(), batch.end());
-      });
+      }
       EXPECT_EQ(back, all);
     }
   }

@@ -4,8 +4,8 @@
 #include <random>
 
 #include "cli/protocols/monchi/memory_gallery.hpp"
-#include "cli/protocols/monchi/one_machine.hpp"
 #include "cli/protocols/monchi/settings.hpp"
+#include "cli/protocols/monchi/timed_search.hpp"
 #include "cli/protocols/monchi/workflow.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -46,7 +46,7 @@ void bench_setting(const Options& options, Bench& bench) {
   bench.time(
       name + "whole search", 0, [&] { runs.emplace_back(); },
       [&] {
-        const Hits hits = search_here(scheme, keys, probe, gallery.blocks(), runs.back());
+        const Hits hits = timed_search(scheme, keys, probe, gallery.blocks(), runs.back());
         Bench::require_correct(hits == expected, "the search");
       });
   const Measurement whole = bench.measurements().back();

@@ -11,7 +11,8 @@ namespace fetool::iris {
 
 // The settings, with the tables of the inner-product scheme that they name.
 struct Scheme : Settings {
-  explicit Scheme(const Setup& setup) : Settings(settings_of(setup)), lattice(parameters) {}
+  explicit Scheme(const Settings& settings) : Settings(settings), lattice(parameters) {}
+  explicit Scheme(const Setup& setup) : Scheme(settings_of(setup)) {}
 
   rlwe::Scheme lattice;
 };

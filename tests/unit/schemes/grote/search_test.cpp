@@ -1,6 +1,5 @@
 #include "core/math/ring/security.hpp"
 #include "core/schemes/grote/pooled_rates.hpp"
-#include "core/schemes/grote/rekey.hpp"
 #include "schemes/grote/site.hpp"
 #include "support/support.hpp"
 
@@ -117,25 +116,6 @@ TEST(GroteParameters, EveryNewRingCosts128BitsAndOnlyListedOnesAreRead) {
     fetool::test::expect_error(Failure::bad_input, "not parameters",
                                [&] { check_parameters(exact); });
   }
-}
-
-TEST(GroteRekey, ErasesDeadTemplatesAndShowsTheProviderNone) {
-  Site site({2, 0.6, 100, Pooling::exact});
-  const ckks::Context& context = site.scheme.context;
-  site.enrol({{0.6, 0.8}, {1, 0}});
-  site.set_live(1, false);
-  const Seed pad = site.fresh();
-  const auto padded = pad_block(site.scheme, site.blocks[0], pad);
-  EXPECT_GT(std::abs(ckks::decrypt(context, site.key, padded[0])[0]), 0x1p55);
-
-  const ckks::SecretKey next(context, site.fresh());
-  auto diagonals = reencrypt_block(site.scheme, site.key, next, padded, site.fresh());
-  unpad_block(site.scheme, diagonals, pad);
-  const ckks::Ciphertext moved{{diagonals[0].body, diagonals[0].mask}, context.top(), input_scale};
-  const ckks::Slots slots = ckks::decrypt(context, next, moved);
-  EXPECT_LT(std::abs(slots[0] - ckks::Slot(0.6, 0.8)), 1e-4);
-  EXPECT_LT(std::abs(slots[1]), 1e-4);
-  EXPECT_GT(std::abs(ckks::decrypt(context, site.key, moved)[0]), 1e50);
 }
 
 TEST(GrotePooledRates, AgreeWithPoolsDrawnAtRandom) {

@@ -13,8 +13,9 @@ struct StepTimes {
   double compare = 0;  // With the gate's adding up.
 };
 
-// Plays every party in turn for one group of probes. The dealer deals as it goes.
-Hits search_here(const Scheme& scheme, const bgv::Keys& keys, std::span<const std::int32_t> probes,
-                 const SearchedBlocks& blocks, StepTimes& times);
+// The benchmark's loop: the mathematics of every step for one group of probes, with no messages or
+// stores. The dealer deals as it goes.
+Hits timed_search(const Scheme& scheme, const bgv::Keys& keys, std::span<const std::int32_t> probes,
+                  const SearchedBlocks& blocks, StepTimes& times);
 
 }  // namespace fetool::monchi

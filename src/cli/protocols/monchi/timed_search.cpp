@@ -1,4 +1,4 @@
-#include "cli/protocols/monchi/one_machine.hpp"
+#include "cli/protocols/monchi/timed_search.hpp"
 
 #include <chrono>
 
@@ -7,8 +7,8 @@
 
 namespace fetool::monchi {
 
-Hits search_here(const Scheme& scheme, const bgv::Keys& keys, std::span<const std::int32_t> probes,
-                 const SearchedBlocks& blocks, StepTimes& times) {
+Hits timed_search(const Scheme& scheme, const bgv::Keys& keys, std::span<const std::int32_t> probes,
+                  const SearchedBlocks& blocks, StepTimes& times) {
   // Few enough that they are still in the cache when the holders use them.
   constexpr std::size_t keys_at_once = 8192;
   auto lap = [last = std::chrono::steady_clock::now()](double& total) mutable {

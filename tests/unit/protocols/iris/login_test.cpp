@@ -1,13 +1,11 @@
 #include <algorithm>
 #include <random>
 
-#include "cli/protocols/iris/client.hpp"
-#include "cli/protocols/iris/records.hpp"
-#include "cli/protocols/iris/server.hpp"
-#include "cli/protocols/iris/steps.hpp"
-#include "cli/protocols/iris/workflow.hpp"
-#include "cli/protocols/login_options.hpp"
-#include "support/support.hpp"
+#include "cli/protocols/iris/settings.hpp"
+#include "core/protocols/iris/protocol.hpp"
+#include "core/protocols/iris/server.hpp"
+#include "core/random/system.hpp"
+#include "support/site.hpp"
 
 namespace fetool::iris {
 namespace {
@@ -40,75 +38,47 @@ Comparison count_by_hand(const Template& enrolled, const Template& live, int shi
   return counts;
 }
 
-class QuietConsole final : public Console {
-  void note(const std::string& /*text*/) override {}
-  void warn(const std::string& /*text*/) override {}
-  SecretBytes ask_passphrase(const std::string& /*file*/, bool /*is_new*/) override { return {}; }
-};
+login::Token fresh_token() {
+  return {store::fresh_tag(), random::fresh_seed()};
+}
 
 // A site on disk with one person enrolled, and a client that can be made to cheat.
 class IrisLogin : public ::testing::Test {
  protected:
   IrisLogin() {
-    SetupFolder site(folder / "site", table, setup, nullptr);
-    table.create(site);
-    site.commit({}, false);
-    server_key.emplace(Source::open(folder / "site/server/party.key"));
-    server.emplace(*server_key);
-    people_of(*server).add(
-        {"alice", alice.token.enrolment, record_to_bytes(protocol, alice.record)}, false);
+    std::vector<Person> people{{"alice", token.enrolment, record}};
+    server.enrol({site.send("client", "server", Enrolment{[&] { return each_of(people); }})}, {});
   }
 
   Probe probe_with(const Template& live) {
-    return answer(protocol, alice.token, start_login(protocol, *server, "alice").challenge, nullptr,
-                  live);
+    const Challenge challenge = server.challenge({"alice"});
+    return {login::TokenSignature(token), challenge.tag,
+            count_bits(scheme, token, challenge.padded_mask, nullptr, live)};
   }
   Verdict decide(const Probe& probe) {
-    return finish_login(protocol, *server, probe, [](const std::string&, Record&) {});
+    const Verdicts verdicts = server.decide({site.send("client", "server", probe)}, {}, {});
+    if (verdicts.stopped_by) {
+      std::rethrow_exception(verdicts.stopped_by);
+    }
+    return verdicts.each.at(0);
   }
 
-  // Sends a probe as the real device, signed by `token`, and has the server's own step read it.
-  void send_and_match(const Probe& probe, const Token& token) {
-    FileReader client_key(Source::open(folder / "site/client/party.key"));
-    Party client(client_key);
-    const SecretBytes body = probe_to_bytes(protocol, probe);
-    const Signature signature =
-        token.signing_key().sign(digest_of({label("fetool iris probe"), bytes_of(setup.id),
-                                            client.identity().public_part().verifying_key, body}));
-    OutputFile file(folder / "p.msg", {.replace = true});
-    MessageWriter message = client.start_message(file, "probe");
-    message.sealed_chunk(client.peer("server"), ByteWriter().raw(signature).raw(body).view());
-    message.finish();
-    file.commit();
-
-    std::deque<FileReader> keys;
-    keys.emplace_back(Source::open(folder / "site/server/party.key"));
-    Inputs inputs({folder / "p.msg"});
-    const Request request{.output = folder / "verdict"};
-    QuietConsole console;
-    Call call(request, console, table, table.steps.front(), std::move(keys), std::move(inputs));
-    call.open_output({});
-    apart::server_match(call);
-    call.commit_output();
-  }
-
-  test::TempFolder folder;
-  const Workflow table = workflow();
   const fetool::Setup setup = fetool::Setup::with_fresh_id("iris", plan({{"layout", "3x21x2"},
                                                                          {"shifts", "4"},
                                                                          {"threshold", "0.25"},
                                                                          {"min-bits", "39"},
                                                                          {"max-attempts", "3"}}));
-  const Protocol protocol{settings_of(setup)};
+  const Scheme scheme{setup};
   const Template eye = made_up_eye(1);
-  const Enrolment alice = enrol(protocol, eye);
-  std::optional<FileReader> server_key;
-  std::optional<Party> server;
+  const login::Token token = fresh_token();
+  const Record record = make_record(scheme, token, eye);
+  test::OpenSite site{protocol(), setup};
+  Server& server = site.party<Server>("server");
 };
 
 TEST_F(IrisLogin, TheServerLearnsThePlainCountsAtEachRotation) {
   const Template live = made_up_eye(2);
-  const auto found = compare(protocol, alice.record, probe_with(live));
+  const auto found = compare(scheme, record, probe_with(live).counts);
   ASSERT_EQ(found.size(), 9U);
   for (int shift = -4; shift <= 4; ++shift) {
     EXPECT_EQ(found[shift + 4].overlap, count_by_hand(eye, live, shift).overlap);
@@ -118,7 +88,7 @@ TEST_F(IrisLogin, TheServerLearnsThePlainCountsAtEachRotation) {
 
 TEST_F(IrisLogin, RotationsCountUpToTheLimitAndNoFurther) {
   for (const int shift : {-5, -4, 4, 5}) {
-    const Verdict verdict = decide(probe_with(rotate(eye, protocol.layout.shape, shift)));
+    const Verdict verdict = decide(probe_with(rotate(eye, scheme.layout.shape, shift)));
     EXPECT_EQ(verdict.score == 0.0, std::abs(shift) == 4) << shift;
   }
 }
@@ -142,7 +112,7 @@ TEST_F(IrisLogin, BothLimitsAreStrict) {
 TEST_F(IrisLogin, ImpossibleCountsAreRefusedAndCostAnAttempt) {
   for (const std::uint32_t change : {1U, -2U, 2 * static_cast<unsigned>(code_bits)}) {
     Probe probe = probe_with(eye);
-    probe.overlaps[protocol.shifts] += change;
+    probe.counts.overlaps[scheme.shifts] += change;
     test::expect_error(Failure::bad_input, "no iris code could give", [&] { decide(probe); });
   }
   test::expect_error(Failure::refused, "locked", [&] { probe_with(eye); });
@@ -150,20 +120,30 @@ TEST_F(IrisLogin, ImpossibleCountsAreRefusedAndCostAnAttempt) {
 
 TEST_F(IrisLogin, AProbeSignedByAnotherTokenIsRefusedAtNoCost) {
   const Probe probe = probe_with(eye);
-  const Token other = enrol(protocol, eye).token;
+  Probe forged = probe;
+  forged.token = login::TokenSignature(fresh_token());
   for (int i = 0; i < 4; ++i) {
-    test::expect_error(Failure::bad_input, "not signed by the token",
-                       [&] { send_and_match(probe, other); });
+    test::expect_error(Failure::bad_input, "not signed by the token", [&] { decide(forged); });
   }
-  send_and_match(probe, alice.token);
-  EXPECT_EQ(test::read_file(folder / "verdict"), "0\tmatch\talice\n");
+  EXPECT_THAT(decide(probe).ids, ::testing::ElementsAre("alice"));
+}
+
+TEST_F(IrisLogin, AServerThatStaysOpenSeesWhatAnotherRemoves) {
+  EXPECT_EQ(decide(probe_with(eye)).result, Verdict::match);
+  EXPECT_EQ(decide(probe_with(made_up_eye(2))).result, Verdict::no_match);
+  const Probe late = probe_with(eye);
+
+  FileReader key(Source::open(site.path("server") / party_key_name));
+  Server(site.site(), key).remove({{"alice"}});
+  EXPECT_THROW(decide(late), Error);
+  test::expect_error(Failure::bad_input, "'alice' is not enrolled", [&] { probe_with(eye); });
 }
 
 TEST(IrisEnrolment, TwoOfOneEyeAreUnrelated) {
-  const Protocol protocol(settings_of({"iris", "0", plan({{"layout", "daugman"}})}));
+  const Scheme scheme(fetool::Setup{"iris", "0", plan({{"layout", "daugman"}})});
   const Template eye{SecretBytes(2048, 0), SecretBytes(2048, 1)};
-  const Record first = enrol(protocol, eye).record;
-  const Record second = enrol(protocol, eye).record;
+  const Record first = make_record(scheme, fresh_token(), eye);
+  const Record second = make_record(scheme, fresh_token(), eye);
   const auto expect_unrelated = [](const SecretBytes& a, const SecretBytes& b) {
     double equal = 0;
     for (std::size_t i = 0; i < a.size(); ++i) {

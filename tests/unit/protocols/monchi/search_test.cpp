@@ -3,7 +3,8 @@
 #include <random>
 
 #include "cli/protocols/monchi/memory_gallery.hpp"
-#include "cli/protocols/monchi/one_machine.hpp"
+#include "cli/protocols/monchi/settings.hpp"
+#include "cli/protocols/monchi/timed_search.hpp"
 #include "core/input/vector_reader.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
@@ -34,8 +35,8 @@ struct Site {
     const MemoryGallery gallery(scheme, keys.public_key,
                                 encoded(templates, &Encoding::append_template));
     StepTimes times;
-    return search_here(scheme, keys, encoded(probes, &Encoding::append_probe), gallery.blocks(),
-                       times);
+    return timed_search(scheme, keys, encoded(probes, &Encoding::append_probe), gallery.blocks(),
+                        times);
   }
 
   Scheme scheme;
@@ -185,7 +186,9 @@ TEST(MonchiSearch, WhatTheHoldersOpenIsUniformWhateverTheScores) {
                                              random::fresh_seed());
     for (const bgv::KeyShare& key : site.keys.shares) {
       ScoreSharer sharer(scheme, key, 1, 8192);
-      evaluate(scheme, bundles, gallery.blocks(), [&](const Tile& tile) { sharer.absorb(tile); });
+      for (const Tile& tile : evaluate(scheme, bundles, gallery.blocks())) {
+        sharer.absorb(tile);
+      }
       Shares shares = sharer.take();
       std::ranges::transform(unmasked, shares, unmasked.begin(), std::plus<>());
       scheme.gate.mask(test::seed_from(static_cast<std::uint8_t>(key.holder)), 0, shares);
