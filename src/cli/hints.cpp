@@ -18,6 +18,13 @@ const char* words_for(Remedy remedy) {
       return "give -k the party's folder";
     case Remedy::introduce_device:
       return "`fetool device add --identity` introduces it";
+    case Remedy::allow_enrolment:
+      return "`fetool device set {0} --may-enroll` at the server allows it";
+    case Remedy::raise_quota:
+      return "`fetool device set {0} --quota N` at the server changes it";
+    case Remedy::raise_id_quota:
+      return "at the server, `fetool gallery unlock` starts a new hour, and `fetool policy "
+             "--id-quota N` changes the quota";
     case Remedy::name_probe:
       return "where probes overlap, --probe FILE names the one that is awaited";
     case Remedy::claim_id_earlier:

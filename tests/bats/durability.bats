@@ -103,7 +103,7 @@ no_drafts() {
 # shellcheck disable=SC2317
 @test "a killed device add is finished by running it again" {
   mkdir start && (cd start && small_site)
-  attempt() { "$@" fetool device add -k site door --quiet; }
+  attempt() { "$@" fetool device add -k site door --may-enroll --quiet; }
   check() {
     attempt env && no_drafts && [[ $(ls -A site/door) == $'identity.pub\nparty.key\nstate.db' ]] || return
     fetool device list -k site/client | grep -q door &&

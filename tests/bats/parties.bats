@@ -131,7 +131,7 @@ decide() {
   fetool device add -k client-host/keys door-2 -o door-2
   probe alice alice door-2 >p.msg
   refused 3 "does not know the device 'door-2'" decide p.msg
-  fetool device add -k server-host/keys --identity door-2/identity.pub
+  fetool device add -k server-host/keys --identity door-2/identity.pub --may-enroll
   run -0 decide p.msg
 
   probe alice alice door-2 >p.msg
@@ -161,7 +161,7 @@ decide() {
 @test "the whole folder adds and revokes at every party" {
   small_site
   eye alice | fetool enroll -k site --id alice
-  fetool device add -k site door-2
+  fetool device add -k site door-2 --may-enroll
   eye bob | fetool enroll -k site/door-2 --id bob --token bob.token | fetool enroll -k site
   run -0 fetool match -k site --id bob --token bob.token <(eye bob)
   fetool device revoke -k site client

@@ -5,8 +5,11 @@
 #include "cli/commands/results.hpp"
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/device_steps.hpp"
+#include "cli/protocols/log_commands.hpp"
 #include "cli/protocols/lookalike_guard.hpp"
+#include "cli/protocols/party_stores.hpp"
 #include "cli/protocols/reports.hpp"
+#include "cli/protocols/status_command.hpp"
 #include "core/protocol/arguments.hpp"
 #include "core/protocol/identification/split.hpp"
 #include "core/protocol/login/server.hpp"
@@ -15,10 +18,6 @@ namespace fetool {
 namespace {
 
 using SharedArguments = std::shared_ptr<const ArgumentList>;
-
-bool is_login(const Protocol& protocol) {
-  return protocol.find_role(shard_role) == nullptr;
-}
 
 Command command_for(const Protocol& protocol, std::string_view party, std::string_view verb,
                     std::span<const Step> steps, const SharedArguments& arguments) {
@@ -91,6 +90,8 @@ Workflow with_protocol(Workflow workflow, const Protocol& protocol, ArgumentList
     commands.push_back({server_role, "gallery rekey", nothing, nothing, {}, refuse_rekey});
   }
   add_device_commands(workflow);
+  add_log_commands(workflow);
+  add_status_command(workflow);
   return workflow;
 }
 

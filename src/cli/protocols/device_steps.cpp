@@ -5,15 +5,62 @@
 #include "cli/commands/call.hpp"
 #include "cli/commands/results.hpp"
 #include "cli/protocols/new_passphrase.hpp"
+#include "cli/protocols/party_stores.hpp"
 #include "core/base/signals_held.hpp"
 #include "core/base/text.hpp"
 #include "core/protocol/party_folder.hpp"
 #include "core/protocol/site.hpp"
 #include "core/random/system.hpp"
 #include "core/store/devices.hpp"
+#include "core/store/log.hpp"
 
 namespace fetool {
 namespace {
+
+constexpr OptionSpec may_enroll_option{"may-enroll", "", "let the device enrol people"};
+constexpr OptionSpec may_not_enroll_option{"may-not-enroll", "", "take that permission away"};
+constexpr OptionSpec quota_option{"quota", "N",
+                                  "the most probes an hour; 0 for no limit (at first: 10000)"};
+
+// Whether a party of this role has a step in that command.
+bool takes_part(const Call& call, std::string_view role, std::string_view command) {
+  const auto& exchanges = call.workflow.protocol->exchanges;
+  return std::ranges::any_of(
+      std::ranges::find(exchanges, command, &Exchange::name)->steps,
+      [&](const Step& step) { return std::ranges::count(step.roles, role) > 0; });
+}
+
+// `rights`, with the changes that the options ask for.
+store::Rights chosen_rights(const Call& call, std::string_view role, store::Rights rights) {
+  const bool allowed = call.options.has(may_enroll_option.name);
+  const bool forbidden = call.options.has(may_not_enroll_option.name);
+  if (allowed && forbidden) {
+    throw usage_error("--may-enroll and --may-not-enroll contradict each other");
+  }
+  if (allowed && !takes_part(call, role, "enroll")) {
+    call.console.warn(fmt::format("--may-enroll does nothing, as no {} of {} can enrol people",
+                                  role, call.workflow.name));
+  }
+  return {allowed || (rights.may_enrol && !forbidden),
+          call.options.integer(quota_option.name, 0, store::Policy::highest_quota)
+              .value_or(rights.quota)};
+}
+
+// A device that can do nothing but enrol is added for that.
+store::Rights first_rights(const Call& call, std::string_view role) {
+  return chosen_rights(call, role, {.may_enrol = !takes_part(call, role, "match")});
+}
+
+void list_device(const store::Database& database, const PublicIdentity& device,
+                 store::Rights rights) {
+  store::Devices(database).add(device, rights);
+  store::Log(database).add({"device-added", device.name});
+}
+
+Error unknown_device(const std::string& name) {
+  return bad_input("no device is called {}", in_quotes(name))
+      .with_hint("`fetool device list` shows them");
+}
 
 // The one party that -k names, or all those of a whole folder.
 class Parties {
@@ -40,7 +87,7 @@ void change_lists(const Parties& parties, Change change, BeforeCommit before_com
   std::deque<store::Transaction> transactions;
   for (Party& party : parties) {
     transactions.emplace_back(party.database());
-    change(store::Devices(party.database()));
+    change(party.database());
   }
   const SignalsHeld held;
   before_commit();
@@ -88,10 +135,10 @@ bool lists(const store::Devices& devices, const PublicIdentity& device) {
 }
 
 // An interrupted command may have reached some of the parties already.
-void add_where_missing(const Parties& parties, const PublicIdentity& device) {
-  const auto add = [&](const store::Devices& devices) {
-    if (!lists(devices, device)) {
-      devices.add(device);
+void add_where_missing(const Parties& parties, const PublicIdentity& device, store::Rights rights) {
+  const auto add = [&](const store::Database& database) {
+    if (!lists(store::Devices(database), device)) {
+      list_device(database, device, rights);
     }
   };
   change_lists(parties, add, [] {});
@@ -112,7 +159,7 @@ void accept_device(Call& call, const Parties& parties) {
     throw bad_input("{}: already lists the device {}", parties.front().database().path(),
                     in_quotes(device.name));
   }
-  add_where_missing(parties, device);
+  add_where_missing(parties, device, first_rights(call, device.role));
   call.console.note(fmt::format("added the device {}", device.name));
 }
 
@@ -166,7 +213,7 @@ PartyContents inherited_keys(const Role& role, const Parties& parties) {
 }
 
 void make_device(Call& call, const Parties& parties, const std::string& name, const Role& role,
-                 const std::string& target, Passphrase* passphrase) {
+                 const std::string& target, Passphrase* passphrase, store::Rights rights) {
   if (std::filesystem::exists(target) && !std::filesystem::is_empty(target)) {
     throw usage_error("{}: already exists", target);
   }
@@ -188,7 +235,7 @@ void make_device(Call& call, const Parties& parties, const std::string& name, co
   mark.write(unlisted_proof(maker, device));
   mark.commit();
   change_lists(
-      parties, [&](const store::Devices& devices) { devices.add(device); },
+      parties, [&](const store::Database& database) { list_device(database, device, rights); },
       [&] { folder.commit({}, false); });
 }
 
@@ -207,6 +254,7 @@ void add_device(Call& call) {
   const Party& maker = parties.front();
   const Role& role = chosen_role(call, maker);
   const std::string target = folder_for_device(call, maker, name);
+  const store::Rights rights = first_rights(call, role.name);
 
   Passphrase own = passphrase_from(call.options.text("new-passphrase-file"), call.console);
   Passphrase* passphrase = nullptr;
@@ -223,9 +271,9 @@ void add_device(Call& call) {
   settle_leftovers(folder_of(target));
   settle_leftovers(target);
   if (const auto device = unlisted_device(maker, target, name, role, passphrase != nullptr)) {
-    add_where_missing(parties, *device);
+    add_where_missing(parties, *device, rights);
   } else {
-    make_device(call, parties, name, role, target, passphrase);
+    make_device(call, parties, name, role, target, passphrase, rights);
   }
   std::filesystem::remove(std::filesystem::path(target) / unlisted_mark);
   call.console.note(
@@ -234,13 +282,30 @@ void add_device(Call& call) {
           : fmt::format("wrote {0}; other parties accept it after `fetool device add --identity "
                         "{0}/identity.pub`",
                         target));
+  const bool gave_rights =
+      call.options.has(may_enroll_option.name) || call.options.has(quota_option.name);
+  if (gave_rights && call.command.party != everyone && call.command.party != server_role) {
+    call.console.warn("--may-enroll and --quota count only at the server, so give them there too");
+  }
+}
+
+// Null where the server's list is not at hand, or the device's role has no use for the right.
+Json rights_to_json(const Call& call, std::string_view role,
+                    const std::optional<store::Rights>& rights) {
+  return {
+      {"may_enroll", rights ? Json(rights->may_enrol && takes_part(call, role, "enroll")) : Json()},
+      {"quota", rights && takes_part(call, role, "match") ? Json(rights->quota) : Json()}};
 }
 
 // In a whole folder, a device counts as revoked if any party has revoked it.
 void list_devices(Call& call) {
   std::vector<store::Device> all;
+  std::map<std::string, std::optional<store::Rights>> at_server;
   for (Party& party : Parties(call)) {
     for (store::Device& device : store::Devices(party.database()).list()) {
+      if (party.role() == server_role) {
+        at_server[device.identity.name] = device.rights;
+      }
       const auto same = std::ranges::find(all, device.identity.name,
                                           [](const auto& seen) { return seen.identity.name; });
       if (same == all.end()) {
@@ -250,13 +315,53 @@ void list_devices(Call& call) {
       }
     }
   }
-  for (const auto& [identity, revoked] : all) {
-    const std::string status = revoked ? "revoked" : "active";
+  for (const store::Device& device : all) {
+    const PublicIdentity& identity = device.identity;
+    const std::string status = device.revoked ? "revoked" : "active";
     const std::string key = to_hex(identity.verifying_key);
-    write_line(
-        call, join({identity.name, identity.role, status, key}, "\t"),
-        {{"name", identity.name}, {"role", identity.role}, {"status", status}, {"key", key}});
+    const Json rights = rights_to_json(call, identity.role, at_server[identity.name]);
+    std::vector<std::string> fields{identity.name, identity.role, status, key};
+    if (call.options.has("long")) {
+      const Json& may_enroll = rights["may_enroll"];
+      fields.emplace_back(
+          may_enroll.is_null()
+              ? ""
+              : (may_enroll == true ? may_enroll_option : may_not_enroll_option).name);
+      fields.push_back(rights["quota"].is_null() ? "" : json_line(rights["quota"]));
+    }
+    Json line{{"name", identity.name}, {"role", identity.role}, {"status", status}, {"key", key}};
+    line.update(rights);
+    write_line(call, join(fields, "\t"), line);
   }
+}
+
+void set_devices(Call& call) {
+  if (call.request.operands.empty() || call.options.names().empty()) {
+    throw usage_error(
+        "device set needs a device's name, and --may-enroll, --may-not-enroll or --quota");
+  }
+  Site site(*call.workflow.protocol, call.keys, call.passphrase, false);
+  const store::Database& database = site.party(server_role).database();
+  const store::Devices devices(database);
+  store::Transaction transaction(database);
+  for (const std::string& name : call.request.operands) {
+    const auto device = devices.find(name);
+    if (!device) {
+      throw unknown_device(name);
+    }
+    if (device->revoked) {
+      throw refusal("the device {} has been revoked", in_quotes(name));
+    }
+    const store::Rights rights = chosen_rights(call, device->identity.role, device->rights);
+    devices.set_rights(name, rights);
+    store::Log(database).add(
+        {"device-set", name,
+         fmt::format("{}, quota {}",
+                     (rights.may_enrol ? may_enroll_option : may_not_enroll_option).name,
+                     rights.quota)});
+  }
+  transaction.commit();
+  call.console.note("changed " + join(call.request.operands, ", "));
 }
 
 void revoke_devices(Call& call) {
@@ -267,17 +372,17 @@ void revoke_devices(Call& call) {
   std::vector<std::string> unknown = call.request.operands;
   change_lists(
       parties,
-      [&](const store::Devices& devices) {
+      [&](const store::Database& database) {
         for (const std::string& name : call.request.operands) {
-          if (devices.revoke(name)) {
+          if (store::Devices(database).revoke(name)) {
+            store::Log(database).add({"revocation", name});
             std::erase(unknown, name);
           }
         }
       },
       [&] {
         if (!unknown.empty()) {
-          throw bad_input("no device is called {}", in_quotes(unknown.front()))
-              .with_hint("`fetool device list` shows them");
+          throw unknown_device(unknown.front());
         }
       });
   call.console.note("revoked " + join(call.request.operands, ", "));
@@ -289,18 +394,17 @@ void add_device_commands(Workflow& workflow) {
   const OptionSpecs adding{
       {"identity", "FILE", "the identity.pub of a device made elsewhere"},
       {"role", "ROLE", "the kind of device, where the protocol has several"},
+      may_enroll_option,
+      quota_option,
       {"new-passphrase-file", "FILE", "protect the new device with this passphrase"},
       protect_option,
       no_passphrase_option};
-  std::vector<std::string_view> parties{everyone};
-  for (const Role& role : workflow.protocol->roles) {
-    if (role.kind != Role::shard) {
-      parties.push_back(role.name);
-    }
-  }
-  for (const std::string_view party : parties) {
+  const OptionSpecs listing{{"long", "", "also print whether each may enrol, and its quota"}};
+  const OptionSpecs setting{may_enroll_option, may_not_enroll_option, quota_option};
+  workflow.commands.push_back({server_role, "device set", operands, nothing, setting, set_devices});
+  for (const std::string_view party : parties_with_stores(*workflow.protocol)) {
     workflow.commands.push_back({party, "device add", operands, new_folder, adding, add_device});
-    workflow.commands.push_back({party, "device list", nothing, results, {}, list_devices});
+    workflow.commands.push_back({party, "device list", nothing, results, listing, list_devices});
     workflow.commands.push_back({party, "device revoke", operands, nothing, {}, revoke_devices});
   }
 }

@@ -11,6 +11,9 @@ enum class Remedy : std::uint8_t {
   name_one_party,
   name_party_folder,
   introduce_device,
+  allow_enrolment,  // The device.
+  raise_quota,      // The device.
+  raise_id_quota,
   name_probe,
   claim_id_earlier,
   give_key_update,  // The sender.

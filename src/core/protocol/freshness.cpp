@@ -64,8 +64,9 @@ Later<store::Stamp> answer_stamp(const store::Stamp& probe) {
   return once([probe] { return probe.renewed(); });
 }
 
-void take_probe(Party& server, const std::string& device, const store::Stamp& stamp,
+void take_probe(Party& server, const ProbeCount& count, const store::Stamp& stamp,
                 const std::string& name, Lifetime lifetime, const ProbeCost& cost) {
+  const std::string& device = count.device;
   // The wait for a lock, and the search, can be long, and the device be revoked meanwhile.
   const auto still_listed = [&server, device, name] {
     at_place(name, [&] { server.peer(device); });
@@ -76,29 +77,45 @@ void take_probe(Party& server, const std::string& device, const store::Stamp& st
   }
   const store::Database& database = server.database();
   store::Transaction taking(database);
-  at_place(name, [&] { store::Freshness(database).take(device, stamp, lifetime.seconds); });
+  const store::Log log(database);
+  at_place(name, [&] {
+    store::Freshness(database, log.time()).take(device, stamp, lifetime.seconds);
+    count.spend(server, log.time());
+  });
   cost.spend();
+  const std::int64_t entry =
+      log.add({"probe", device, count.claimed_id.empty() ? "search" : "claim", count.probes,
+               count.claimed_id});
   taking.commit();
 
   server.site().run().when_made(still_listed);
-  server.site().run().if_failed([&database, device, stamp, cost] {
-    store::Transaction returning(database);
-    store::Freshness(database).give_back(device, stamp);
+  server.site().run().if_failed([&server, count, stamp, cost, log, entry] {
+    store::Transaction returning(server.database());
+    store::Freshness(server.database()).give_back(count.device, stamp);
+    count.refund(server, log.time());
+    log.withdraw(entry);
     cost.refund();
     returning.commit();
   });
 }
 
 void take_answer(Party& decider, const std::string& device, const store::Stamp& stamp,
-                 const std::string& name, Lifetime lifetime, const Awaited& awaited) {
+                 const std::string& name, Lifetime lifetime, const Awaited& awaited,
+                 const Decided& decided) {
+  const auto record = [&](const store::Log& log) {
+    log.forget(decided.departed);
+    log_decisions(log, device, decided.verdicts, decided.claimed_id);
+  };
   if (decider.site().together()) {
+    log_alone(decider, record);
     return;
   }
   if (awaited.probe && *awaited.probe != stamp.tag) {
     throw refusal("{}: answers another probe than the one that is awaited", name);
   }
   store::Transaction transaction(decider.database());
-  const store::Freshness freshness(decider.database());
+  const store::Log log(decider.database());
+  const store::Freshness freshness(decider.database(), log.time());
   at_place(name, [&] {
     if (device == decider.name()) {
       freshness.take_own(device, stamp, lifetime.seconds);
@@ -111,6 +128,7 @@ void take_answer(Party& decider, const std::string& device, const store::Stamp& 
                   device)
         .with_remedy(Remedy::name_probe);
   }
+  record(log);
   transaction.commit();
 }
 

@@ -1,6 +1,8 @@
 #pragma once
 
+#include "core/protocol/logging.hpp"
 #include "core/protocol/party.hpp"
+#include "core/protocol/permissions.hpp"
 #include "core/protocol/wire.hpp"
 #include "core/store/freshness.hpp"
 
@@ -40,13 +42,22 @@ struct ProbeCost {
   std::function<void()> refund = [] {};
 };
 
-// The server uses up the probe that `device` has sent in the message `name`. If the run then fails
-// with nothing let out, the probe is good again.
-void take_probe(Party& server, const std::string& device, const store::Stamp& stamp,
+// The server uses up the message `name`, and counts and logs its probes. If the run then fails with
+// nothing let out, all that is undone, and the message is good again.
+void take_probe(Party& server, const ProbeCount& count, const store::Stamp& stamp,
                 const std::string& name, Lifetime lifetime, const ProbeCost& cost = {});
 
-// The party that decides uses up the answer `name`, which the server has signed for `device`.
+// What an answer has come to.
+struct Decided {
+  std::span<const Verdict> verdicts;
+  std::string claimed_id;
+  std::vector<std::string> departed;
+};
+
+// The party that decides uses up the answer `name`, which the server has signed for `device`, and
+// logs its decisions.
 void take_answer(Party& decider, const std::string& device, const store::Stamp& stamp,
-                 const std::string& name, Lifetime lifetime, const Awaited& awaited);
+                 const std::string& name, Lifetime lifetime, const Awaited& awaited,
+                 const Decided& decided);
 
 }  // namespace fetool

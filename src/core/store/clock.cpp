@@ -36,7 +36,7 @@ Clocks read_clocks() {
   return clocks;
 }
 
-Time now(const Database& database, const Clocks& clocks) {
+Time peek_time(const Database& database, const Clocks& clocks) {
   Time time = clocks.wall;
   if (Query row = database.query("SELECT time, wall, uptime, boot, host FROM clock"); row.next()) {
     const auto span = [&](int column) {
@@ -46,6 +46,11 @@ Time now(const Database& database, const Clocks& clocks) {
     // The wall clock counts too, as uptime stands still in a virtual machine that is paused.
     time = std::max(time, Time(span(0)) + time_between(last, clocks));
   }
+  return time;
+}
+
+Time now(const Database& database, const Clocks& clocks) {
+  const Time time = peek_time(database, clocks);
   database.run(
       "REPLACE INTO clock (rowid, time, wall, uptime, boot, host) VALUES (1, ?, ?, ?, ?, ?)",
       milliseconds_of(time), milliseconds_of(clocks.wall), clocks.uptime.count(), clocks.boot,

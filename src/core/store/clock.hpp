@@ -17,6 +17,13 @@ inline std::int64_t milliseconds_of(Time time) {
   return time.time_since_epoch().count();
 }
 
+constexpr std::int64_t hour_milliseconds = 3'600'000;
+
+// Rounded up, for telling someone how long to wait.
+inline std::int64_t whole_seconds(std::int64_t milliseconds) {
+  return (milliseconds + 999) / 1000;
+}
+
 // What a machine's clocks say at one moment.
 struct Clocks {
   Time wall;
@@ -29,5 +36,7 @@ Clocks read_clocks();
 // Never earlier than a time that has been committed. The caller holds a Transaction, as this
 // records the reading.
 Time now(const Database& database, const Clocks& clocks = read_clocks());
+// The same time, for a report that decides nothing. It is not recorded.
+Time peek_time(const Database& database, const Clocks& clocks = read_clocks());
 
 }  // namespace fetool::store

@@ -15,28 +15,43 @@ constexpr std::int64_t most_doublings = 30;
 
 }  // namespace
 
+std::optional<Lockout> Logins::read_lockout(const Query& row) const {
+  const std::int64_t failures = row.count(1);
+  if (policy_.max_attempts == 0 || failures < policy_.max_attempts) {
+    return std::nullopt;
+  }
+  if (failures >= most_failures) {
+    return Lockout{row.text(0), failures};
+  }
+  const std::int64_t lock = first_lock_milliseconds
+                            << std::min(failures - policy_.max_attempts, most_doublings);
+  const std::int64_t left = lock - (now_ - std::clamp<std::int64_t>(row.integer(2), 0, now_));
+  return left > 0 ? std::optional(Lockout{row.text(0), failures, whole_seconds(left)})
+                  : std::nullopt;
+}
+
+std::vector<Lockout> Logins::lockouts() const {
+  std::vector<Lockout> all;
+  for (Query rows = database_.query("SELECT id, count, latest FROM failures ORDER BY id");
+       rows.next();) {
+    if (auto lockout = read_lockout(rows)) {
+      all.push_back(std::move(*lockout));
+    }
+  }
+  return all;
+}
+
 void Logins::require_unlocked(const std::string& id) const {
   if (policy_.max_attempts == 0 || !has_row(database_, "failures", "id = ?1", id)) {
     return;
   }
-  Query row = database_.query("SELECT count, latest FROM failures WHERE id = ?", id);
-  if (!row.next() || row.count(0) < policy_.max_attempts) {
-    return;
-  }
-  const std::int64_t failures = row.count(0);
-  const auto locked = [&](const std::string& how_long) {
-    return refusal("{} is locked out{} after {}", in_quotes(id), how_long,
-                   count_of(failures, "failed attempt"))
+  Query row = database_.query("SELECT id, count, latest FROM failures WHERE id = ?", id);
+  if (const auto lockout = row.next() ? read_lockout(row) : std::nullopt) {
+    throw refusal(
+        "{} is locked out{} after {}", in_quotes(id),
+        lockout->seconds_left ? fmt::format(" for another {} s", *lockout->seconds_left) : "",
+        count_of(lockout->failures, "failed attempt"))
         .with_hint("an operator can run `fetool gallery unlock`");
-  };
-  if (failures >= most_failures) {
-    throw locked("");
-  }
-  const std::int64_t lock = first_lock_milliseconds
-                            << std::min(failures - policy_.max_attempts, most_doublings);
-  const std::int64_t left = lock - (now_ - std::clamp<std::int64_t>(row.integer(1), 0, now_));
-  if (left > 0) {
-    throw locked(fmt::format(" for another {} s", (left + 999) / 1000));
   }
 }
 

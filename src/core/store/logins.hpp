@@ -12,6 +12,12 @@ struct LoginPolicy {
   std::chrono::seconds challenge_lifetime{120};
 };
 
+struct Lockout {
+  std::string id;
+  std::int64_t failures = 0;
+  std::optional<std::int64_t> seconds_left;  // Nothing if only an operator can end it.
+};
+
 // Open challenges and failed attempts, as of one moment. The caller holds a Transaction, and
 // commits it before it lets a verdict out, so that no attempt goes uncounted.
 //
@@ -36,8 +42,10 @@ class Logins {
   // For a verdict that arrives late: only the attempts made since then stay failures.
   void record_earlier_success(const std::string& id, std::int64_t attempts_since) const;
   void unlock(const std::string& id) const;
+  std::vector<Lockout> lockouts() const;
 
  private:
+  std::optional<Lockout> read_lockout(const Query& row) const;
   void require_unlocked(const std::string& id) const;
 
   const Database& database_;

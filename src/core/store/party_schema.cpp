@@ -75,6 +75,29 @@ CREATE INDEX refills_copy ON refills (time, keys);
 )");
 }
 
+void add_rights_and_log(const Database& database) {
+  // The devices that are listed already go on enrolling.
+  database.run_script(R"(
+ALTER TABLE devices ADD COLUMN may_enroll INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE devices ADD COLUMN quota INTEGER NOT NULL DEFAULT 10000;
+DROP INDEX devices_copy;
+CREATE INDEX devices_copy ON devices (verifying_key, identity, revoked, may_enroll, quota);
+CREATE TABLE policy (log_ids INTEGER NOT NULL, log_days INTEGER NOT NULL,
+  id_quota INTEGER NOT NULL);
+CREATE INDEX policy_copy ON policy (log_ids, log_days, id_quota);
+INSERT INTO policy VALUES (0, 90, 2000);
+CREATE TABLE quotas (kind INTEGER NOT NULL, name TEXT NOT NULL, hour_start INTEGER NOT NULL,
+  probes INTEGER NOT NULL, PRIMARY KEY (kind, name));
+CREATE INDEX quotas_twin ON quotas (kind, name, hour_start, probes);
+CREATE INDEX quotas_by_hour ON quotas (hour_start);
+CREATE TABLE log (entry INTEGER PRIMARY KEY, lane TEXT NOT NULL, ordinal INTEGER NOT NULL,
+  time INTEGER NOT NULL, wall INTEGER NOT NULL, event TEXT NOT NULL, device TEXT NOT NULL,
+  detail TEXT NOT NULL, count INTEGER NOT NULL, id TEXT NOT NULL);
+CREATE INDEX log_by_lane ON log (lane, ordinal, time, wall, event, device, detail, count);
+CREATE INDEX log_by_id ON log (id) WHERE id != '';
+)");
+}
+
 }  // namespace
 
 const Schema& party_schema() {
@@ -86,6 +109,7 @@ const Schema& party_schema() {
                                  add_stamps_and_pools,          // 4
                                  add_captures_to_sent,          // 5
                                  add_restores,                  // 6
+                                 add_rights_and_log,            // 7
                              }};
   return schema;
 }

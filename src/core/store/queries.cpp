@@ -6,11 +6,18 @@
 #include "core/store/copies.hpp"
 
 namespace fetool::store {
-namespace {
 
-constexpr std::int64_t hour_milliseconds = 3'600'000;
-
-}  // namespace
+std::vector<Quotas::Use> AnsweredQueries::at_limit() const {
+  std::vector<Quotas::Use> all;
+  for (Query rows = database_.query(
+           "SELECT id, in_hour, hour_start - ?1 FROM query_counts WHERE hour_start > ?1 AND "
+           "in_hour >= ?2 AND ?2 > 0 ORDER BY id",
+           milliseconds_of(now_) - hour_milliseconds, hourly_limit_);
+       rows.next();) {
+    all.push_back({rows.text(0), rows.count(1), whole_seconds(rows.count(2))});
+  }
+  return all;
+}
 
 void AnsweredQueries::require_within_limit(const std::string& id) const {
   if (!has_row(database_, "query_counts", "id = ?1", id)) {
@@ -21,7 +28,7 @@ void AnsweredQueries::require_within_limit(const std::string& id) const {
       milliseconds_of(now_), hour_milliseconds, hourly_limit_);
   if (hourly_limit_ > 0 && row.next() && row.integer(0) > 0) {
     throw refusal("{} has had the {} allowed in an hour; the next is due in {} s", in_quotes(id),
-                  count_of(hourly_limit_, "login"), (row.integer(0) + 999) / 1000)
+                  count_of(hourly_limit_, "login"), whole_seconds(row.integer(0)))
         .with_hint("the limit keeps a device from reading the reference through its scores");
   }
 }
@@ -64,24 +71,26 @@ std::string AnsweredQueries::admit(const Tag& challenge, const Tag& query,
   return id;
 }
 
-void AnsweredQueries::settle(const Report& report, const std::string& device) const {
+std::optional<std::string> AnsweredQueries::settle(const Report& report,
+                                                   const std::string& device) const {
   if (!has_row(database_, "unsettled", "query = ?1", report.query)) {
-    return;
+    return std::nullopt;
   }
   Query row = database_.query(
       "SELECT id, total - ordinal FROM unsettled JOIN query_counts USING (id) WHERE query = ? AND "
       "device = ?",
       report.query, device);
   if (!row.next()) {
-    return;
+    return std::nullopt;
   }
-  const std::string id = row.text(0);
+  std::string id = row.text(0);
   const std::int64_t later_queries = row.count(1);
   row.next();
   database_.run("DELETE FROM unsettled WHERE query = ?", report.query);
   if (report.matched && has_row(database_, "query_counts", "id = ?1", id)) {
     Logins(database_, policy_, now_).record_earlier_success(id, later_queries);
   }
+  return id;
 }
 
 std::vector<Report> SentQueries::send(const Tag& query, const std::string& id,

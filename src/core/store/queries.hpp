@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "core/store/logins.hpp"
+#include "core/store/quotas.hpp"
 
 // State for a login in which the device, not the server, learns the verdict. The caller holds a
 // Transaction around every use.
@@ -28,8 +29,10 @@ class AnsweredQueries {
   Tag issue_challenge(const std::string& id) const;
   // Uses the challenge up and counts the query, or is refused by policy. Returns the id.
   std::string admit(const Tag& challenge, const Tag& query, const std::string& device) const;
-  // Ignores a query that is settled already, or was another device's.
-  void settle(const Report& report, const std::string& device) const;
+  // Returns its id. Ignores a query that is settled already, or was another device's.
+  std::optional<std::string> settle(const Report& report, const std::string& device) const;
+  // The ids that have had all their queries for this hour.
+  std::vector<Quotas::Use> at_limit() const;
 
  private:
   void require_within_limit(const std::string& id) const;

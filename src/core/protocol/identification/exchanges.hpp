@@ -10,9 +10,11 @@ constexpr FileKind block_kind{store::gallery_block_kind, FileKind::issued_key, f
 
 // A protocol's own exchanges, and the commands that every 1:N gallery has.
 inline std::vector<Exchange> with_gallery_commands(std::vector<Exchange> exchanges) {
+  // With the whole folder, this also sees to the other parties' logs.
+  exchanges.push_back({"gallery remove", {step({server_role}, "gallery remove", &Server::remove)}});
   exchanges.push_back({{},
                        {step({server_role}, "gallery list", &Server::list),
-                        step({server_role}, "gallery remove", &Server::remove),
+                        step({server_role}, "gallery unlock", &Server::unlock),
                         step({server_role}, "gallery check", &Server::check),
                         step({server_role}, "gallery split", &Server::split),
                         step({shard_role}, "gallery check", &Shard::check)}});

@@ -13,6 +13,7 @@ void Member::take_update(const Verified<KeyUpdate>& update) {
   } else {
     keyring_.erase_before(key.name);
   }
+  log_alone(*this, [](const store::Log& log) { log.add({"rekeying"}); });
 }
 
 std::string Member::key_in_use(store::Access access) {

@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/protocol/site.hpp"
 #include "core/store/devices.hpp"
+#include "core/store/quotas.hpp"
 
 namespace fetool::identification {
 namespace {
@@ -63,8 +64,21 @@ Removed Server::remove(const Ids& people) {
   for (const std::string& id : people.ids) {
     blocks.remove(id);
   }
+  log_removal(*this, people.ids);
   blocks.commit();
   return {people.ids.size(), BlockGallery::dead_positions(database())};
+}
+
+void Server::unlock(const Ids& people) {
+  const BlockGallery& blocks = gallery(Access::read);
+  store::Transaction transaction(database());
+  const store::Log log(database());
+  for (const std::string& id : people.ids) {
+    store::Quotas(database(), store::Quotas::of_ids, log.time())
+        .forget(blocks.roster_of(id).ids[0]);
+  }
+  log.add_people({"unlock"}, people.ids);
+  transaction.commit();
 }
 
 Checked Server::check() {
@@ -92,8 +106,7 @@ void Server::require_key(const std::string& name, const std::string& sender,
 
 void Server::begin_enrolment(const std::string& name, const std::string& sender,
                              const std::string& key, const std::string& enrolment) {
-  // The wait for the gallery's lock can be long, and the sender be revoked meanwhile.
-  at_place(name, [&] { peer(sender); });
+  at_place(name, [&] { require_may_enrol(*this, sender); });
   require_key(name, sender, key);
   // Or an old message would bring back someone who has been removed.
   if (!site().together() && !gallery(Access::change).take_enrolment(enrolment)) {
@@ -172,6 +185,7 @@ KeyUpdate Server::commit_rekeying(const std::string& name, const Announcement& k
     }
     lay_out(blocks);
     blocks.set_key_name(key.name);
+    store::Log(database()).add({"rekeying"});
   }
   site().run().keep(std::make_shared<SignalsHeld>());
   blocks.commit();

@@ -36,6 +36,8 @@ class Server : public Party {
 
   IdList list();
   Removed remove(const Ids& people);
+  // Starts these people's quotas afresh.
+  void unlock(const Ids& people);
   Checked check();
   Split split(const SplitOrder& order);
   // Ends a re-keying that has reached the parties of the whole folder.
@@ -66,6 +68,7 @@ class Server : public Party {
       if (!ids.empty()) {
         enrolment.damaged("its templates do not fit its ids");
       }
+      store::Log(database()).add_people({"enrolment", enrolment.sender().name}, enrolment->ids);
       enrolled.count += enrolment->ids.size();
     }
     blocks.commit();
@@ -78,6 +81,12 @@ class Server : public Party {
                                             const Claim& claim) {
     require_key(probe.name(), probe.sender().name, probe->key);
     return roster_of(claimed_id(probe.name(), probe->id, claim));
+  }
+
+  // For take_probe.
+  template <class Query>
+  static ProbeCount count_probes(const Verified<Probe<Query>>& probe, const Claim& claim) {
+    return {probe.sender().name, probe->count, claimed_id(probe.name(), probe->id, claim)};
   }
 
   // The shards of the last split, for a search of everyone.

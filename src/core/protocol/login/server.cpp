@@ -2,6 +2,8 @@
 
 #include "core/base/progress.hpp"
 #include "core/input/names.hpp"
+#include "core/protocol/logging.hpp"
+#include "core/protocol/permissions.hpp"
 #include "core/protocol/site.hpp"
 
 namespace fetool::login {
@@ -33,6 +35,7 @@ void Server::unlock(const Ids& ids) {
   for (const std::string& id : ids.ids) {
     logins.unlock(people().find(id).id);
   }
+  store::Log(database()).add_people({"unlock"}, ids.ids);
   transaction.commit();
 }
 
@@ -42,6 +45,7 @@ Forgotten Server::remove(const Ids& ids) {
   for (const std::string& id : ids.ids) {
     removed.people.push_back({id, people().remove(id)});
   }
+  log_removal(*this, ids.ids);
   transaction.commit();
   return removed;
 }
@@ -54,7 +58,7 @@ void Server::expect(const std::vector<std::string>& ids, Replace replace) {
 }
 
 void Server::add(const std::string& device, std::span<const store::Person> added, Replace replace) {
-  peer(device);
+  require_may_enrol(*this, device);
   std::vector<std::string> ids;
   for (const store::Person& person : added) {
     ids.push_back(person.id);
@@ -66,6 +70,7 @@ void Server::add(const std::string& device, std::span<const store::Person> added
       replaced.people.push_back({person.id, *old});
     }
   }
+  store::Log(database()).add_people({"enrolment", device}, ids);
   site().run().report(std::move(replaced));
 }
 

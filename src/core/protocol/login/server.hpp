@@ -50,7 +50,7 @@ class Server : public Party {
  protected:
   const store::LoginPolicy& policy() const { return policy_; }
 
-  // Within a transaction. `device` must still be listed, now that nothing can change.
+  // Within a transaction. `device` must still be listed and allowed, now that nothing can change.
   void add(const std::string& device, std::span<const store::Person> added, Replace replace);
 
   // The person's record, and the tag of a fresh challenge. Refused by policy if they are locked

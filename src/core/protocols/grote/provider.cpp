@@ -135,7 +135,9 @@ Verdicts Provider::decide(const All<Indicators>& answers, const Claim& claim, Li
   }
   const ckks::SecretKey& key = secret_key(search.key);
   Verdicts verdicts{std::vector<Verdict>(search.probes)};
+  Departed departed(*this);
   for (const Verified<Indicators>& answer : answers) {
+    departed.note_searched(answer->roster.ids);
     Pieces<ckks::Ciphertext> grids = answer->grids();
     for (Verdict& verdict : verdicts.each) {
       Decision decision;
@@ -146,7 +148,7 @@ Verdicts Provider::decide(const All<Indicators>& answers, const Claim& claim, Li
     }
   }
   take_answer(*this, search.gate, first->plan ? (*first->plan)->list.stamp() : first->stamp(),
-              first.name(), lifetime, awaited);
+              first.name(), lifetime, awaited, {verdicts.each, claim.id, departed.ids()});
   return verdicts;
 }
 

@@ -20,15 +20,15 @@ Enrolled Server::enrol(const All<Enrolment>& enrolments, Replace replace) {
   });
 }
 
-Search Server::begin_search(const Verified<Probe>& probe, Lifetime lifetime) {
-  take_probe(*this, probe.sender().name, probe->stamp(), probe.name(), lifetime);
+Search Server::begin_search(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime) {
+  take_probe(*this, count_probes(probe, claim), probe->stamp(), probe.name(), lifetime);
   return {probe->key, probe.sender().name, probe->count};
 }
 
 Indicators Server::evaluate(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime) {
   const Scheme& scheme = scheme_of(*this);
   const std::shared_ptr<store::Roster> roster = roster_for(probe, claim);
-  Indicators answer{begin_search(probe, lifetime), Roster::of(scheme.layout, *roster)};
+  Indicators answer{begin_search(probe, claim, lifetime), Roster::of(scheme.layout, *roster)};
   const BlockSearch& search = *search_.get(probe->key, [&] {
     return std::make_unique<BlockSearch>(scheme, load_search_keys(*this, probe->key));
   });
@@ -41,7 +41,7 @@ Indicators Server::evaluate(const Verified<Probe>& probe, const Claim& claim, Li
 
 Job Server::scatter(const Verified<Probe>& probe, Lifetime lifetime) {
   const identification::ShardList list = shards_for(probe);
-  return {{*this, begin_search(probe, lifetime), list}, list.shards, probe->queries};
+  return {{*this, begin_search(probe, {}, lifetime), list}, list.shards, probe->queries};
 }
 
 // From the server's own secret and a random name, so that there is nothing to store.

@@ -19,7 +19,7 @@ class Server : public identification::Server {
   identification::KeyUpdate finish_rekeying(const Verified<NewGallery>& made);
 
  private:
-  Search begin_search(const Verified<Probe>& probe, Lifetime lifetime);
+  Search begin_search(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime);
   Seed pad_for(const std::string& pads, std::uint64_t block) const;
   Pieces<OldGallery::Block> pad_blocks(std::span<const store::GalleryBlock> blocks,
                                        std::string pads);

@@ -1,6 +1,8 @@
 #include "core/protocols/iris/server.hpp"
 
 #include "core/base/text.hpp"
+#include "core/protocol/logging.hpp"
+#include "core/protocol/permissions.hpp"
 
 namespace fetool::iris {
 
@@ -57,6 +59,8 @@ Verdict Server::attempt(const Verified<Probe>& probe, const Claim& claim) {
   const Scheme& scheme = scheme_of(*this);
   store::Transaction transaction(database());
   const auto [id, record] = redeem(probe, claim);
+  const store::Log log(database());
+  at_place(probe.name(), [&] { ProbeCount{probe.sender().name}.spend(*this, log.time()); });
   // Even a refusal says something of S, so a malformed probe counts as a failure too.
   Verdict verdict;
   std::optional<Error> malformed;
@@ -70,7 +74,9 @@ Verdict Server::attempt(const Verified<Probe>& probe, const Claim& claim) {
   } catch (const Error& error) {
     malformed = error;
   }
-  store::Logins(database(), policy()).record_attempt(id, verdict.result == Verdict::match);
+  store::Logins(database(), policy(), log.time())
+      .record_attempt(id, verdict.result == Verdict::match);
+  log_decisions(log, probe.sender().name, {&verdict, 1}, id);
   transaction.commit();
   if (malformed) {
     throw malformed->at(probe.name());

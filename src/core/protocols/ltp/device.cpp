@@ -5,6 +5,7 @@
 #include "core/base/progress.hpp"
 #include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
+#include "core/protocol/logging.hpp"
 #include "core/protocol/site.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/paillier_face/shuffle.hpp"
@@ -129,10 +130,13 @@ void Device::use_up(const All<Response>& responses, const std::string& id, const
         : refusal("{}: is stale: this device has made a newer probe for that id", name)
               .with_remedy(Remedy::name_probe);
   }
+  const store::Log log(database());
   for (std::size_t i = 0; i < responses.size(); ++i) {
     // It may have been given twice.
     at_place(responses[i].name(), [&] { sent.id_awaiting(responses[i]->query); });
     sent.decide(decided_[i]);
+    // With no id, as this device would never hear of a removal. The server's log has it.
+    log_decisions(log, name(), {{{decided_[i].matched ? Verdict::match : Verdict::no_match}}}, {});
   }
   transaction.commit();
 }

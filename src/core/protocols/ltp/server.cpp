@@ -5,6 +5,8 @@
 #include <sodium.h>
 
 #include "core/base/text.hpp"
+#include "core/protocol/logging.hpp"
+#include "core/protocol/permissions.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/paillier_face/shuffle.hpp"
 
@@ -93,8 +95,11 @@ void Server::settle(std::span<const store::Report> reports, const std::string& d
     return;
   }
   store::Transaction transaction(database());
+  const store::Log log(database());
   for (const store::Report& report : reports) {
-    queries().settle(report, device);
+    if (const auto id = queries().settle(report, device)) {
+      log_decisions(log, device, {{{report.matched ? Verdict::match : Verdict::no_match}}}, *id);
+    }
   }
   transaction.commit();
 }
@@ -112,6 +117,9 @@ Response Server::evaluate(const Verified<Query>& query) {
     store::Transaction transaction(database());
     peer(device);  // Still not revoked, now that nothing can change.
     const std::string id = queries().admit(query->challenge, query->tag, device);
+    const store::Log log(database());
+    ProbeCount{device}.spend(*this, log.time());
+    log.add({"probe", device, "claim", 1, id});
     const bigint::Limbs reference = read_reference(files, people().find(id));
     transaction.commit();
     return {device, query->tag,

@@ -44,6 +44,7 @@ Pieces<Ciphertexts> encrypt_queries(const Scheme& scheme, const bgv::PublicKey& 
 
 // What the answers to one probe message come to.
 struct Found {
+  Departed departed;
   Verdicts verdicts;
   std::size_t searched = 0;
   store::Stamp stamp;
@@ -66,6 +67,7 @@ struct Found {
       }
     }
     searched += ids.size();
+    departed.note_searched(ids);
   }
 };
 
@@ -73,7 +75,7 @@ Found decide_whole(Party& gate, const All<DecisionShare>& shares, const Claim& c
   const All<DecisionShare> pair = from_each_holder(shares);
   const auto roster = pair[0]->searched.roster.open<Roster>(gate);
   identification::require_claimed_alone(claim, *roster->ids, pair[0].name());
-  Found found{.stamp = roster->stamp()};
+  Found found{.departed = Departed(gate), .stamp = roster->stamp()};
   found.add(pair, roster->search, *roster->ids);
   return found;
 }
@@ -85,7 +87,7 @@ Found decide_shards(Party& gate, const All<DecisionShare>& shares, const Claim& 
   for (const Verified<DecisionShare>& share : shares) {
     by_shard[*share->shard()].push_back(share);
   }
-  Found found;
+  Found found{Departed(gate)};
   identification::Attendance attendance;
   for (const auto& [shard, own] : by_shard) {
     const All<DecisionShare> pair = from_each_holder(own);
@@ -157,7 +159,8 @@ Verdicts Device::decide(const All<DecisionShare>& shares, const Claim& claim, Li
     std::ranges::sort(verdict.ids);
     verdict.result = verdict.ids.empty() ? Verdict::no_match : Verdict::match;
   }
-  take_answer(*this, name(), found.stamp, shares.front().name(), lifetime, awaited);
+  take_answer(*this, name(), found.stamp, shares.front().name(), lifetime, awaited,
+              {found.verdicts.each, claim.id, found.departed.ids()});
   return std::move(found.verdicts);
 }
 

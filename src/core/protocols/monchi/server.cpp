@@ -74,8 +74,8 @@ Enrolled Server::enrol(const All<Enrolment>& enrolments, Replace replace) {
   });
 }
 
-Search Server::begin_search(const Verified<Probe>& probe, std::int64_t templates,
-                            Lifetime lifetime) {
+Search Server::begin_search(const Verified<Probe>& probe, const Claim& claim,
+                            std::int64_t templates, Lifetime lifetime) {
   // The numbers are spent before the server's message exists, so no two messages share one.
   const auto search = std::make_shared<Search>(identification::fresh_name(), probe.sender().name,
                                                probe->count, templates);
@@ -90,7 +90,7 @@ Search Server::begin_search(const Verified<Probe>& probe, std::int64_t templates
     }
     search->first_key = *first;
   };
-  take_probe(*this, search->gate, probe->stamp(), probe.name(), lifetime,
+  take_probe(*this, count_probes(probe, claim), probe->stamp(), probe.name(), lifetime,
              {reserve, [search, stock] { stock.give_back(search->keys()); }});
   return *search;
 }
@@ -98,7 +98,7 @@ Search Server::begin_search(const Verified<Probe>& probe, std::int64_t templates
 Scores Server::evaluate(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime) {
   const std::shared_ptr<store::Roster> roster = roster_for(probe, claim);
   require_fit(probe, std::ssize(roster->ids));
-  const Search search = begin_search(probe, std::ssize(roster->ids), lifetime);
+  const Search search = begin_search(probe, claim, std::ssize(roster->ids), lifetime);
   Scores scores{search, probe->key};
   scores.searched.roster =
       Envelope(*this, Roster{search, {roster, &roster->ids}, answer_stamp(probe->stamp())});
@@ -115,7 +115,7 @@ Job Server::scatter(const Verified<Probe>& probe, Lifetime lifetime) {
     require_fit(probe, shard.templates);
     templates += shard.templates;
   }
-  return {{*this, begin_search(probe, templates, lifetime), std::move(list)}, probe->queries};
+  return {{*this, begin_search(probe, {}, templates, lifetime), std::move(list)}, probe->queries};
 }
 
 ServerStock Server::note_pools(const All<Pool>& pools) {

@@ -37,7 +37,8 @@ class Server : public identification::Server {
 
  private:
   // Uses the probe up, and gives its search the next one-time keys.
-  Search begin_search(const Verified<Probe>& probe, std::int64_t templates, Lifetime lifetime);
+  Search begin_search(const Verified<Probe>& probe, const Claim& claim, std::int64_t templates,
+                      Lifetime lifetime);
 };
 
 class Shard : public identification::Shard {
