@@ -129,7 +129,8 @@ ByteView Array::take_transposed(std::size_t count) {
 
 ByteView Array::take(std::size_t count) {
   const ByteView bytes = fortran_order_ ? take_transposed(count) : take_stored(count);
-  if ((taken_ += count) < size) {
+  taken_ += count;
+  if (taken_ < size) {
     return bytes;
   }
   items_ = SecretBytes(bytes.begin(), bytes.end());

@@ -46,12 +46,9 @@ class ArrayVectors final : public ArrayLabels {
   // That of the last axis that is not 1, unless --flatten joins more.
   std::size_t length_of(const Array& array) const {
     std::size_t length = 1;
-    for (std::size_t axis = array.shape.size();
-         axis-- > 0 && (length != length_ || axis + 1 == array.shape.size());) {
-      const bool is_list_of_ones = length_ == 1 && array.shape.size() == 1;
-      length *= !is_list_of_ones && (length == 1 || (flattens_ && (length_ || axis > 0)))
-                    ? array.shape[axis]
-                    : 1;
+    const std::size_t axes = length_ == 1 && array.shape.size() == 1 ? 0 : array.shape.size();
+    for (std::size_t axis = axes; axis > 0 && (length != length_ || axis == axes); --axis) {
+      length *= length == 1 || (flattens_ && (length_ || axis > 1)) ? array.shape[axis - 1] : 1;
     }
     return length;
   }

@@ -157,7 +157,7 @@ class ColumnFinder {
       return named_columns(*stated, names_);
     }
     const std::string path = "." + options_.text("array").value_or("");
-    const ColumnList stated = columns_where(
+    ColumnList stated = columns_where(
         [&](auto at) { return !names_[at].empty() && path.ends_with("." + names_[at]); });
     if (stated.size() == 1) {
       return stated;
@@ -173,8 +173,9 @@ class ColumnFinder {
         std::ranges::none_of(numbers, [&](auto at) { return tallies_[at].has_fractions; });
     std::vector<Candidate> candidates{{"", positions_text(numbers), numbers.size(), are_whole}};
     for (const std::size_t at : lists) {
-      candidates.push_back({names_[at], typed_name(at, names_), tallies_[at].list_length,
-                            !tallies_[at].has_fractions});
+      const std::string typed = candidates.size() < 64 ? typed_name(at, names_) : names_[at];
+      candidates.push_back(
+          {names_[at], typed, tallies_[at].list_length, !tallies_[at].has_fractions});
     }
     const std::size_t chosen = the_vector(
         candidates, length_, is_table_ || numbers.size() == length_ ? "columns" : "array");

@@ -73,6 +73,31 @@ std::unique_ptr<Records> id_arrays(std::vector<Array>& arrays, const std::string
   return labels;
 }
 
+std::unique_ptr<Records> id_text(TextStream text, const Options& options) {
+  if (!starts_as_json(text)) {
+    return id_table(std::move(text), options);
+  }
+  const auto is_id = [stated = options.text("id-column").value_or("0")](
+                         const Field& field, std::string_view name) -> std::size_t {
+    const bool is_named = stated == "0" ? name.empty() || id_rank(name) : name == stated;
+    return field.is_scalar() && is_named ? 1 : 0;
+  };
+  return json_records(std::move(text), {"ids", is_id, names_vectors, 1, false}, {});
+}
+
+// From the column `first` round to the one before it. One with no name has its number.
+std::vector<std::pair<std::string, std::string>> labelled_cells(const Records& record,
+                                                                std::size_t first) {
+  std::vector<std::pair<std::string, std::string>> row;
+  for (std::size_t index = 0; index < record.cells.size(); ++index) {
+    const std::size_t column = (first + index) % record.cells.size();
+    const std::string& name = record.names[column];
+    row.emplace_back(name.empty() || parse_integer(name) ? std::to_string(column + 1) : name,
+                     record.cells[column].empty() ? "" : record.text(column));
+  }
+  return row;
+}
+
 // OpenFace writes a class number and an image's path, with a folder for each person.
 std::optional<Names> openface_people(const LabelTable& table) {
   Names people;
@@ -112,48 +137,24 @@ void LabelTable::add(const std::vector<std::pair<std::string, std::string>>& row
 IdFile::IdFile(Source& source, const Options& options) : file(source.name()) {
   const Content content = recognise(source, options, "ids");
   const std::string chosen = options.text("id-column").value_or("0");
-  std::vector<Array> arrays;
-  std::unique_ptr<Records> records;
-  if (content.kind != FileKind::text) {
-    records = id_arrays(arrays = arrays_of(content), file, options);
-  } else if (TextStream text(*content.source, options); starts_as_json(text)) {
-    const auto is_id = [&](const Field& field, std::string_view name) -> std::size_t {
-      return field.is_scalar() && (chosen == "0" ? name.empty() || id_rank(name) : name == chosen)
-                 ? 1
-                 : 0;
-    };
-    records = json_records(std::move(text), {"ids", is_id, names_vectors, 1, false}, {});
-  } else {
-    records = id_table(std::move(text), options);
-  }
-  has_lines = arrays.empty();
+  has_lines = content.kind == FileKind::text;
+  std::vector<Array> arrays = has_lines ? std::vector<Array>{} : arrays_of(content);
+  const auto records = has_lines ? id_text(TextStream(*content.source, options), options)
+                                 : id_arrays(arrays, file, options);
+  stated = chosen != "0" && arrays.size() != 1 ? std::optional(0) : std::nullopt;
   bool has_row_numbers = false;
   while (records->next()) {
-    if (rows == 0) {
-      has_row_numbers = records->names.size() > 1 && counts_rows(records->sample()) &&
-                        parse_integer(records->text(0)) <= 1;
-    }
-    const std::size_t first =
-        chosen == "0" || (!has_lines && arrays.size() == 1)
-            ? 0
-            : at_place(records->place(), [&] { return named_column(chosen, records->names); });
-    std::vector<std::pair<std::string, std::string>> row;
-    for (std::size_t index = 0; index < records->cells.size(); ++index) {
-      const std::size_t column = (first + index) % records->cells.size();
-      const std::string& name = records->names[column];
-      const bool is_nameless = name.empty() || parse_integer(name);
-      row.emplace_back(is_nameless ? std::to_string(column + 1) : name,
-                       records->cells[column].empty() ? "" : records->text(column));
-    }
-    add(row);
+    has_row_numbers |= rows == 0 && records->names.size() > 1 && counts_rows(records->sample()) &&
+                       parse_integer(records->text(0)) <= 1;
+    const auto find_stated = [&] { return named_column(chosen, records->names); };
+    add(labelled_cells(*records, stated ? at_place(records->place(), find_stated) : 0));
     lines.push_back(records->line);
   }
   refuse_if(rows == 0, "{}: holds no ids", file);
-  stated = chosen != "0" ? std::optional(0) : std::nullopt;
   for (std::size_t column = has_row_numbers ? 1 : 0; column < names.size(); ++column) {
-    const bool may_be = records->kind == Records::Kind::table || names.size() == 1 ||
-                        (!has_lines && kind_of(cells[column][0]) == CellKind::text);
-    if (may_be && (records->kind != Records::Kind::json || names[0] == "1")) {
+    const bool may_be =
+        has_lines || names.size() == 1 || kind_of(cells[column][0]) == CellKind::text;
+    if (may_be && (records->kind != Records::Kind::json || names == Names{"1"})) {
       nameless.push_back(column);
     }
   }

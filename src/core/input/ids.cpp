@@ -32,6 +32,14 @@ struct Pairing {
       }
     }
   }
+
+  bool joins() const { return is_unique && !unmatched; }
+  Error conflict(const std::string& name) const {
+    return bad_input("shares the column {} with the templates, but {}", in_quotes(name),
+                     unmatched ? "has no row for " + in_quotes(*unmatched) : "in another order")
+        .with_hint((joins() ? choices("join-on", {name}) + " joins on it; " : "") +
+                   "--join-on none pairs the rows in their order");
+  }
 };
 
 bool names_people(std::string_view name) {
@@ -50,25 +58,20 @@ std::optional<Pairing> find_join(const LabelTable& templates, const IdFile& list
     const std::size_t column = pair % names.size();
     const std::string& name = names[column];
     Pairing pairing(templates.cells[pair / names.size()], listed.cells[column], column);
-    const bool joins = pairing.is_unique && !pairing.unmatched;
     const bool has_one_name =
         !parse_integer(name) && folded(name) == folded(templates.names[pair / names.size()]);
-    if (stated ? column != chosen || !(joins || has_one_name)
-               : !has_one_name && !pairing.shares_text) {
-      continue;
-    }
+    const bool is_shared = stated ? column == chosen && (pairing.joins() || has_one_name)
+                                  : has_one_name || pairing.shares_text;
+    // Names may be new ones for the same people, but a key must have a row for each.
+    const bool lacks_rows = pairing.unmatched && pairing.is_unique && has_one_name &&
+                            !names_people(name) && !names_row_numbers(name);
     // The index of a pandas table may have been made anew since the other was shuffled.
-    if (joins && (stated || !folded(name).starts_with("unnamed"))) {
+    if (is_shared && pairing.joins() && (stated || !folded(name).starts_with("unnamed"))) {
       refuse_doubt("key", "join-on",
                    join && join->rows != pairing.rows ? Names{names[join->column], name} : Names{});
       join = join && names_people(name) ? join : pairing;
-    } else if (pairing.is_misplaced || (pairing.unmatched && pairing.is_unique && has_one_name &&
-                                        !names_people(name) && !names_row_numbers(name))) {
-      conflict = bad_input("shares the column {} with the templates, but {}", in_quotes(name),
-                           pairing.unmatched ? "has no row for " + in_quotes(*pairing.unmatched)
-                                             : "in another order")
-                     .with_hint((joins ? choices("join-on", {name}) + " joins on it; " : "") +
-                                "--join-on none pairs the rows in their order");
+    } else if (is_shared && (pairing.is_misplaced || lacks_rows)) {
+      conflict = pairing.conflict(name);
     }
   }
   if (!join && (conflict || stated)) {
@@ -76,6 +79,34 @@ std::optional<Pairing> find_join(const LabelTable& templates, const IdFile& list
         bad_input("its column {} is no key of the templates", in_quotes(stated.value_or(""))));
   }
   return join;
+}
+
+// With a file for each template, its path is a key too, and so are its last one or two parts.
+void add_path_keys(LabelTable& templates, const Names& files) {
+  for (std::size_t parts = 0; parts < 3; ++parts) {
+    templates.names.emplace_back();
+    for (std::string& path : templates.cells.emplace_back(files)) {
+      const std::size_t slash = parts == 0 ? nowhere : path.rfind('/');
+      path.erase(
+          0,
+          (parts == 2 && slash != nowhere && slash > 0 ? path.rfind('/', slash - 1) : slash) + 1);
+    }
+  }
+}
+
+// A key that is named as ids are may be the id, or stand for the name beside it.
+std::size_t id_column_beside(const IdFile& listed, std::size_t key) {
+  const Names& names = listed.names;
+  if (id_rank(names[key]).value_or(file_rank) >= file_rank - 1) {
+    return listed.id_column(key);
+  }
+  const std::size_t column = listed.id_column();
+  const auto other = std::ranges::find_if(
+      names, [&](auto& name) { return names_people(name) && name != names[key]; });
+  if (column == key && !listed.stated && other != names.end()) {
+    at_place(listed.file, [&] { refuse_doubt("ids", "id-column", {*other, names[key]}); });
+  }
+  return column;
 }
 
 }  // namespace
@@ -118,15 +149,8 @@ Names TemplateIds::take() {
   if (!options_.has(option_)) {
     return std::move(own_);
   }
-  // With a file for each template, its path is a key too, and so are its last one or two parts.
-  for (std::size_t parts = 0; files_.size() == count && parts < 3; ++parts) {
-    labels_.names.emplace_back();
-    for (std::string& path : labels_.cells.emplace_back(files_)) {
-      const std::size_t slash = parts == 0 ? nowhere : path.rfind('/');
-      path.erase(
-          0,
-          (parts == 2 && slash != nowhere && slash > 0 ? path.rfind('/', slash - 1) : slash) + 1);
-    }
+  if (files_.size() == count) {
+    add_path_keys(labels_, files_);
   }
   Source source = Source::open(*options_.text(option_));
   const IdFile listed(source, options_);
@@ -135,20 +159,7 @@ Names TemplateIds::take() {
   const auto join = at_place(origin(), [&] {
     return stated == "none" ? std::nullopt : find_join(labels_, listed, stated);
   });
-  const bool is_keyed_by_people =
-      join && id_rank(listed.names[join->column]).value_or(file_rank) < file_rank - 1;
-  const std::size_t column =
-      listed.id_column(join && !is_keyed_by_people ? std::optional(join->column) : std::nullopt);
-  // Such a key may be the id, or stand for the name beside it.
-  if (is_keyed_by_people && column == join->column && !listed.stated) {
-    const auto other = std::ranges::find_if(listed.names, [&](auto& name) {
-      return names_people(name) && name != listed.names[column];
-    });
-    at_place(origin(), [&] {
-      refuse_doubt("ids", "id-column",
-                   other == listed.names.end() ? Names{} : Names{*other, listed.names[column]});
-    });
-  }
+  const std::size_t column = join ? id_column_beside(listed, join->column) : listed.id_column();
   const std::string noun = option_.substr(0, option_.size() - 1);
   if (listed.rows != count && (!join || join->column == column)) {
     throw bad_input("{}: has {} for {}", origin(), count_of(listed.rows, noun),

@@ -38,7 +38,8 @@ std::optional<std::size_t> sole_name(const Names& names, std::string_view what,
 std::optional<std::size_t> mask_among(const Names& names, const std::string& code,
                                       const Options& options) {
   const auto is_mask = [&](const std::string& name) {
-    return name != code && (options.has("mask") ? name == options.text("mask") : names_masks(name));
+    return name != code && (options.has("mask") ? folded(name) == folded(*options.text("mask"))
+                                                : names_masks(name));
   };
   return sole_name(
       names, "masks", "mask",

@@ -3,13 +3,21 @@
 #include <algorithm>
 #include <ranges>
 
+// RapidJSON 1.1 adds to a null pointer to see that its empty buffer must grow.
+#ifdef __clang__
+#pragma clang attribute push(__attribute__((no_sanitize("pointer-overflow"))), apply_to = function)
+#endif
 #include <rapidjson/error/en.h>
 #include <rapidjson/reader.h>
+#ifdef __clang__
+#pragma clang attribute pop
+#endif
 
 namespace fetool::input {
 namespace {
 
-// NOLINTBEGIN(readability-identifier-naming): RapidJSON names the methods that it calls.
+// RapidJSON names the methods that it calls, and finds them by those names alone.
+// NOLINTBEGIN(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
 // RapidJSON's one buffer, which holds the token at hand.
 struct TokenBuffer {
@@ -67,7 +75,7 @@ class FieldBuilder : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Fiel
   bool StartArray() { return open(keeps_lists_ ? Field::Kind::list : Field::Kind::array); }
   bool EndObject(unsigned /*count*/) { return close(); }
   bool EndArray(unsigned /*count*/) { return close(); }
-  // NOLINTEND(readability-identifier-naming)
+  // NOLINTEND(readability-identifier-naming, bugprone-derived-method-shadowing-base-method)
 
  private:
   [[gnu::noinline]] bool refill() {

@@ -119,8 +119,11 @@ void check_id(std::string_view id) {
     throw bad_input("the id {} is longer than {} bytes", in_quotes(id), limits::id_bytes);
   }
   if (!is_printable(id)) {
+    std::string wide(id);
+    std::ranges::replace_if(wide, [](char letter) { return (letter & 0x80) == 0; }, ' ');
     throw bad_input("the id {} is not printable UTF-8 text", escape_unprintable(in_quotes(id)))
-        .with_hint("if its file has another encoding, name that, as in --encoding windows-1252");
+        .with_hint(is_printable(wide) ? ""
+                                      : "name its file's encoding, as in --encoding windows-1252");
   }
 }
 

@@ -10,7 +10,7 @@ namespace fetool::input {
 namespace {
 
 std::string delimiters_to_try(const Options& options) {
-  const std::string name = options.text("delimiter").value_or("any");
+  std::string name = options.text("delimiter").value_or("any");
   // The earlier wins a tie.
   for (const auto& [word, letters] : {std::pair("any", "\n;\t|, "),
                                       {"comma", ","},
@@ -81,48 +81,52 @@ bool is_wording(const Words& row, const Words& data) {
                           cells_of(CellKind::text, row) >= std::max(numbers, least_texts));
 }
 
+// Throughout, or in a row so wide that no vector of 0, 1, 2 and so on would stand above it.
+bool has_fractions(const Words& row, std::size_t width) {
+  return cells_of(CellKind::integer, row) == 0 ||
+         (width >= 8 && cells_of(CellKind::fraction, row) > 0);
+}
+
+// The first of a row's numbers, if they are whole and count up in ones, in any order.
+std::optional<std::int64_t> counts_from(std::vector<std::optional<std::int64_t>> numbers) {
+  std::ranges::sort(numbers);
+  const auto skips = [](auto low, auto high) { return high <= 0 || low != *high - 1; };
+  return std::ranges::adjacent_find(numbers, skips) == numbers.end() ? numbers[0] : std::nullopt;
+}
+
 // Whether a row with numbers in it is a header, as pandas' ",0,1,2" is, or "id,2025,2026".
 bool is_numbered_header(const Table& table, const Words& row, const Words& below, bool is_stated) {
-  std::vector<std::int64_t> numbers;
+  std::vector<std::optional<std::int64_t>> numbers;
   bool has_name = false;
   bool names_numbers = false;
   for (std::size_t column = 0; column < row.size(); ++column) {
     const std::string_view cell = unquoted(row[column]);
-    if (const auto number = parse_integer(cell)) {
-      numbers.push_back(*number);
-    } else if (values_in(cell) > 0) {
-      return false;
+    if (values_in(cell) > 0) {
+      numbers.push_back(parse_integer(cell));
     } else if (column < below.size() && row[column] != below[column] && names_labels(cell)) {
       has_name = true;
       names_numbers |= values_in(below[column]) > 0;
     }
   }
-  const bool in_order = std::ranges::is_sorted(numbers);
-  std::ranges::sort(numbers);
+  if (!std::ranges::all_of(numbers, [](auto number) { return number.has_value(); })) {
+    return false;
+  }
   const std::size_t count = numbers.size();
-  const bool counts = std::ranges::adjacent_find(numbers, [](auto low, auto high) {
-                        return high <= 0 || low != high - 1;
-                      }) == numbers.end();
-  const bool from_zero = counts && numbers[0] == 0;
-  const bool from_one = counts && numbers[0] == 1 && count > 1;
-  const bool above_fractions = cells_of(CellKind::integer, below) == 0 ||
-                               (count >= 8 && cells_of(CellKind::fraction, below) > 0);
+  const auto first = counts_from(numbers);
+  const bool is_pandas = first == 0 && std::ranges::is_sorted(numbers);
+  const bool counts = first == 0 || (first == 1 && count > 1);
+  const bool is_unlike_below = count > 2 && has_fractions(below, count);
+  const bool heads_lists = filled(row) == 1 && values_in(below[0]) > 1;
   // ",1,2" may have lost its first value, unless it stands above an index.
   const bool has_corner = unquoted(row[0]).empty() && !unquoted(below[0]).empty() &&
-                          ((from_zero && in_order) || below[0] == "0" || values_in(below[0]) == 0);
-  if (names_numbers ||
-      ((from_zero || from_one) && (has_corner || (has_name && (from_zero || count > 2)))) ||
-      (from_zero && in_order &&
-       (count > 2 ? above_fractions : filled(row) == 1 && values_in(below[0]) > 1))) {
-    return true;
-  }
-  const bool is_in_doubt =
-      has_name || (from_zero && count > 1 && (in_order || (count > 2 && above_fractions)));
-  if (is_in_doubt && !is_stated) {
-    throw bad_input("{}: could be a header or a vector", table.stream().line_place(row[0]))
-        .with_hint("say which with --header yes or --header no");
-  }
-  return is_in_doubt;
+                          (is_pandas || below[0] == "0" || values_in(below[0]) == 0);
+  const bool has_sign = has_corner || (has_name && (first == 0 || count > 2));
+  const bool is_sure =
+      names_numbers || (counts && has_sign) || (is_pandas && (is_unlike_below || heads_lists));
+  const bool may_be = has_name || (is_pandas && count > 1) || (first == 0 && is_unlike_below);
+  refuse_if(may_be && !is_sure && !is_stated, Hint{"say which with --header yes or --header no"},
+            "{}: could be a header or a vector", table.stream().line_place(row[0]));
+  return is_sure || may_be;
 }
 
 // The row of the sample that names the columns, or else the first of data.

@@ -124,6 +124,10 @@ Table::Table(TextStream text, const Options& options, std::int64_t lines_to_skip
     announced_ = bare.back();
     text_.skip(first.size());
   }
+  take_sample();
+}
+
+void Table::take_sample() {
   // Long rows cost more to look at and say more each, so fewer will do.
   const auto is_enough = [&](std::size_t size) {
     return lines_.size() >= (size < (1 << 20) ? 8U : 2U) ||

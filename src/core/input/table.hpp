@@ -40,6 +40,7 @@ class Table final : public Records {
   bool has_numbers = false;  // If so, its header may be as R or numpy writes it.
 
  private:
+  void take_sample();
   bool is_comment(std::string_view text) const;
 
   TextStream text_;
