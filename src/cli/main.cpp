@@ -2,8 +2,8 @@
 #include <filesystem>
 
 #include "cli/arguments.hpp"
+#include "cli/commands/hints.hpp"
 #include "cli/help.hpp"
-#include "cli/hints.hpp"
 #include "cli/leftovers.hpp"
 #include "cli/print.hpp"
 #include "cli/process.hpp"
@@ -69,8 +69,7 @@ int main(int argc, char** argv) {
   try {
     return fetool::cli::run_command({argv + 1, argv + argc}, terminal);
   } catch (const fetool::Error& error) {
-    const std::string hint = fetool::cli::hint_for(error);
-    return terminal.error(error.failure(), error.what() + (hint.empty() ? "" : "; " + hint));
+    return terminal.error(error.failure(), fetool::explain(error));
   } catch (const std::filesystem::filesystem_error& error) {
     return terminal.error(Failure::system, error.path1().string() + ": " + error.code().message());
   } catch (const std::bad_alloc&) {

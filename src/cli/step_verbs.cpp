@@ -6,6 +6,8 @@
 #define ENROL_A_FACE                                         \
   "fetool setup monchi --length 3 --threshold 0.6 -o site\n" \
   "echo 1,2,3 | fetool enroll -k site --id alice\n"
+#define ADD_A_ROUTE \
+  NEW_SITE "\nfetool route add -k site/client server -- fetool serve -k site/server"
 #define SCORE_A_FACE \
   ENROL_A_FACE       \
   "echo 1,2,4 | fetool encrypt -k site/gate | fetool evaluate -k site/server -o s.msg"
@@ -19,10 +21,7 @@ namespace {
 
 Verb step_verb(std::string_view name, std::string_view summary, std::string_view usage,
                std::string_view example) {
-  const auto run = [](const Request& request, Console& console) {
-    return run_step(request, console) ? success : no_match;
-  };
-  return {name, summary, usage, example, nullptr, run, true, true};
+  return {name, summary, usage, example, nullptr, run_step, true, true};
 }
 
 }  // namespace
@@ -96,6 +95,18 @@ std::vector<Verb> step_verbs() {
                 NEW_SITE "\nfetool device set -k site/server client --quota 3600"),
       step_verb("device revoke", "refuse all further messages from devices", "-k SITE NAME...",
                 NEW_SITE "\nfetool device revoke -k site/server client"),
+      step_verb(
+          "serve", "answer the parties that have a route to this one",
+          "-k SITE/PARTY [--socket PATH]",
+          ADD_A_ROUTE
+          "\nfetool enroll -k site/client --id alice --token alice.token examples/alice.json"
+          "\nfetool match -k site/client --id alice --token alice.token examples/alice-again.json"),
+      step_verb("route add", "say how a party reaches another's `fetool serve`",
+                "-k SITE/PARTY PEER (--socket PATH | -- COMMAND...)", ADD_A_ROUTE),
+      step_verb("route list", "print a party's routes, and those that it still lacks",
+                "-k SITE/PARTY", ADD_A_ROUTE "\nfetool route list -k site/client"),
+      step_verb("route remove", "forget a route", "-k SITE/PARTY PEER",
+                ADD_A_ROUTE "\nfetool route remove -k site/client server"),
       step_verb("status",
                 "show lockouts, quotas and the pool; exit status 1 if any needs attention",
                 "-k SITE", ENROL_ALICE "\nfetool status -k site/server"),

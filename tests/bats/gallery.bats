@@ -59,7 +59,8 @@ eyes() {
     fetool gallery remove -k site -- "$id"
   done
   assert_equal "$(fetool gallery list -k site)$(ls -A site/tokens)" ""
-  for id in "" $'a\tb' $'a\nb' $'\e[2J' $'\xff'; do
+  refused 2 "--id needs a value" fetool enroll -k site --id "" <(eye a)
+  for id in $'a\tb' $'a\nb' $'\e[2J' $'\xff'; do
     refused 3 "--id" fetool enroll -k site --id "$id" <(eye a)
   done
 }

@@ -148,7 +148,7 @@ setup() {
 }
 
 @test "an old enrolment cannot bring back someone who was removed" {
-  refused 5 "good only once" fetool enroll -k site/server faces.msg
+  refused 3 "'p0' is enrolled already" fetool enroll -k site/server faces.msg
   fetool gallery remove -k site/server p1
   refused 5 "good only once" fetool enroll -k site/server --replace faces.msg
   assert_equal "$(found 0 1)" "p0 -"

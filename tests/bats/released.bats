@@ -211,9 +211,7 @@ holders_answer() {
   local samples=$BATS_TEST_DIRNAME/released/shards
   fetool gallery split -k site/server --shards 1 -o shards
   cmp shards/shard-0/party.key "$samples/monchi-shard.key"
-  fetool evaluate -k shards/shard-0 "$samples/monchi-job.msg" -o new.s
-  holders_answer
-  refused 5 "has expired" fetool match -k site/gate new.r0 new.r1
+  refused 5 "has expired" fetool evaluate -k shards/shard-0 "$samples/monchi-job.msg" -o new.s
   # This copy of the server did not make that job, and must get past its keys.
   fetool encrypt -k site/gate <<<1,2,3,5 | fetool evaluate -k site/server -o skipped.s
   fetool encrypt -k site/gate <<<1,2,3,5 | fetool scatter -k site/server | fetool evaluate -k shards/shard-0 -o new.s
@@ -248,6 +246,8 @@ holders_answer() {
   fetool gallery rekey -k monchi/site/server monchi/half-?.msg -o monchi/update.msg
   # A new grote setup has a smaller ring, so the sizes of its polynomials are left out.
   local pinned=$BATS_TEST_DIRNAME/released/v1/layouts.txt unsized='/^grote/s/[0-9]{6,}/N/g'
+  # grote's old gallery now begins with the places that are in use.
+  local live_places='/^grote.old/s/old-gallery/& 12/'
   cut -d ' ' -f 1 "$pinned" | xargs "$BATS_TEST_DIRNAME/released/layouts" | sed -E "$unsized" |
-    diff <(sed -E "$unsized" "$pinned") -
+    diff <(sed -E "$unsized; $live_places" "$pinned") -
 }

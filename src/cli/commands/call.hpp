@@ -31,7 +31,7 @@ class Call {
   std::deque<FileReader> keys;  // Of the step's party, or of every party; all of one setup.
   Inputs inputs;
   Passphrase passphrase;
-  bool all_matched = true;
+  int exit_status = 0;
 
   const Setup& setup() const { return keys.front().header().setup; }
 

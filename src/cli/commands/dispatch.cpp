@@ -11,6 +11,7 @@
 #include "core/base/text.hpp"
 #include "core/protocol/party.hpp"
 #include "core/store/key_state.hpp"
+#include "core/store/routes.hpp"
 
 namespace fetool {
 namespace {
@@ -44,9 +45,15 @@ bool plays(const FileReader& key, const Command& step, bool whole_folder) {
                                                 : fmt::format("the {}'s folder", party);
   };
   std::vector<std::string> wanted;
+  std::string hint;
   for (const Command& step : workflow.commands) {
     const std::string party = step.party == everyone ? "the whole folder" : describe(step.party);
-    if (step.verb == request.verb && std::ranges::count(wanted, party) == 0) {
+    if (step.verb != request.verb) {
+      continue;
+    }
+    if (step.uses_routes && step.party == party_of(key.header()) && found.keys.size() == 1) {
+      hint = "or give it a route to the server, with `fetool route add`";
+    } else if (!step.uses_routes && std::ranges::count(wanted, party) == 0) {
       wanted.push_back(party);
     }
   }
@@ -59,16 +66,26 @@ bool plays(const FileReader& key, const Command& step, bool whole_folder) {
                     request.verb, join(wanted, " or "));
   }
   throw bad_input("{}: is {}, and {} needs {}", request.key_paths.front(),
-                  describe(party_of(key.header())), request.verb, join(wanted, " or "));
+                  describe(party_of(key.header())), request.verb, join(wanted, " or "))
+      .with_hint(hint);
 }
 
-// The steps that these keys can run, with those for the whole folder first.
+bool is_routed(const Request& request, const FileReader& key, const Command& step) {
+  if ((request.output && step.makes == nothing) || !key.source().path()) {
+    return false;
+  }
+  const auto database = store_beside(key);
+  return database && !store::Routes(*database).list().empty();
+}
+
+// The steps that these keys can run, with those that run a whole exchange first.
 std::vector<Candidate> find_candidates(const Request& request, const FoundKeys& found) {
   std::vector<Candidate> candidates;
   for (const FileReader& key : found.keys) {
     const Workflow& workflow = workflow_of(key.header(), key.name());
     for (const Command& step : workflow.commands) {
-      if (step.verb == request.verb && plays(key, step, found.whole_folder)) {
+      if (step.verb == request.verb && plays(key, step, found.whole_folder) &&
+          (!step.uses_routes || (!found.whole_folder && is_routed(request, key, step)))) {
         candidates.push_back({&workflow, &step});
       }
     }
@@ -76,7 +93,8 @@ std::vector<Candidate> find_candidates(const Request& request, const FoundKeys& 
   if (candidates.empty()) {
     explain_wrong_key(request, found);
   }
-  std::ranges::stable_partition(candidates, [](auto one) { return one.step->party == everyone; });
+  std::ranges::stable_partition(
+      candidates, [](auto one) { return one.step->party == everyone || one.step->uses_routes; });
   return candidates;
 }
 
@@ -106,7 +124,7 @@ void refuse_options_of_other_steps(const Request& request, const Workflow& workf
   for (const std::string& name : request.options.names()) {
     for (const Command& other : workflow.commands) {
       if (!takes(step, name) && other.verb == step.verb && other.party != everyone &&
-          other.party != step.party && takes(other, name)) {
+          !other.uses_routes && other.party != step.party && takes(other, name)) {
         throw usage_error("--{} belongs on the {}'s step", name, other.party);
       }
     }
@@ -211,7 +229,7 @@ OutputPolicy plain_output_policy(const std::string& path, bool force) {
   return {.replace = force || !is_irreplaceable(path)};
 }
 
-bool run_step(const Request& request, Console& console) {
+int run_step(const Request& request, Console& console) {
   if (request.key_paths.empty()) {
     throw usage_error("{} needs -k, with a key file or the folder that setup wrote", request.verb);
   }
@@ -252,7 +270,7 @@ bool run_step(const Request& request, Console& console) {
   open_output(call);
   step->run(call);
   call.commit_output();
-  return call.all_matched;
+  return call.exit_status;
 }
 
 }  // namespace fetool

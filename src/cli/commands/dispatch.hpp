@@ -6,8 +6,8 @@
 
 namespace fetool {
 
-// Finds the step that the request means, and runs it. False if a probe did not match.
-bool run_step(const Request& request, Console& console);
+// Finds the step that the request means, and runs it. Returns the exit status.
+int run_step(const Request& request, Console& console);
 
 // The options that any workflow's steps take for `verb`.
 OptionSpecs options_of_verb(std::string_view verb);

@@ -17,7 +17,9 @@ FileReader& Input::file(std::string_view kind, const Setup& setup) {
       throw bad_input("{}: is empty, not {}", name(), describe_kind(kind));
     }
     throw bad_input("{}: is not {}, nor any file that fetool wrote", name(), describe_kind(kind))
-        .with_hint("plain data goes through `fetool encrypt` or a device's `fetool enroll` first");
+        .with_hint(
+            "plain data goes through `fetool encrypt` or a device's `fetool enroll` first, "
+            "unless the party has a route");
   }
   file_->expect(kind, setup);
   return *file_;

@@ -35,6 +35,7 @@ class Input {
 class Inputs {
  public:
   explicit Inputs(const std::vector<std::string>& paths);
+  explicit Inputs(Source data) { reached_.emplace_back(std::move(data)); }
 
   struct Iterator {
     Inputs* inputs;

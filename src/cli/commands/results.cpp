@@ -1,5 +1,7 @@
 #include "cli/commands/results.hpp"
 
+#include <algorithm>
+
 #include "core/base/text.hpp"
 
 namespace fetool {
@@ -34,7 +36,7 @@ void write_verdict(Call& call, std::uint64_t probe, const Verdict& verdict) {
     json["score"] = verdict.score ? Json(*verdict.score) : Json();
   }
   write_line(call, plain, json);
-  call.all_matched = call.all_matched && matched;
+  call.exit_status = std::max(call.exit_status, matched ? 0 : 1);
 }
 
 }  // namespace fetool

@@ -38,6 +38,9 @@ struct Command {
   std::function<void(Call&)> run;
   // Optional: refusals that say more than one of the output would, and so come before it is opened.
   void (*check_first)(Call&) = nullptr;
+  // It runs a whole exchange from one party's folder. It is chosen before that party's own step if
+  // the party has a route, unless -o asks for the step's file.
+  bool uses_routes = false;
 };
 
 // What a choice of parameters comes to.

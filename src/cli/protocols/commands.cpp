@@ -10,33 +10,35 @@
 #include "cli/protocols/party_stores.hpp"
 #include "cli/protocols/reports.hpp"
 #include "cli/protocols/status_command.hpp"
+#include "cli/routes/follow.hpp"
+#include "cli/routes/route_commands.hpp"
 #include "core/protocol/arguments.hpp"
 #include "core/protocol/identification/split.hpp"
 #include "core/protocol/login/server.hpp"
+#include "core/protocol/routes/router.hpp"
 
 namespace fetool {
 namespace {
 
 using SharedArguments = std::shared_ptr<const ArgumentList>;
 
+// What the steps take, make and offer. A step that is `alone` reads and writes its messages.
 Command command_for(const Protocol& protocol, std::string_view party, std::string_view verb,
-                    std::span<const Step> steps, const SharedArguments& arguments) {
-  Command command{
-      party,   verb, nothing,
-      nothing, {},   [steps, arguments](Call& call) {
-                    Invocation(call, *arguments).run(steps); }};
+                    std::span<const Step> steps, const ArgumentList& arguments, bool alone) {
+  Command command{party, verb, nothing, nothing};
   for (const Step& step : steps) {
-    for (const std::type_index type : step.arguments) {
-      const Argument& argument = argument_of(*arguments, type);
-      add_unlisted(command.options, argument.options(step, party != everyone));
-      if (argument.reads_inputs || type == typeid(Ids)) {
+    for (const ArgumentType& wanted : step.arguments) {
+      const Argument& argument = argument_of(arguments, wanted.type);
+      add_unlisted(command.options, argument.options(step, alone));
+      if (argument.reads_inputs || wanted.type == typeid(Ids)) {
         command.takes = argument.reads_inputs ? user_data : operands;
       }
     }
     if (is_printed(step.result) || step.result == typeid(identification::Split)) {
       command.makes = is_printed(step.result) ? results : new_folder;
     }
-    if (step.result == typeid(Verdicts)) {
+    // A score stays with the party that sees it.
+    if (step.result == typeid(Verdicts) && (party == everyone || routes::plays(party, step))) {
       command.options.push_back(is_login(protocol) ? show_score_option : lookalikes_option);
     }
   }
@@ -47,6 +49,27 @@ Command command_for(const Protocol& protocol, std::string_view party, std::strin
   }
   if (steps.back().makes != nullptr) {
     command.makes = steps.back().makes->name;
+  }
+  return command;
+}
+
+Command step_command(const Protocol& protocol, std::string_view party, const Step& step,
+                     const SharedArguments& arguments) {
+  Command command = command_for(protocol, party, step.name, {&step, 1}, *arguments, true);
+  command.run = [&step, arguments](Call& call) { Invocation(call, *arguments).run({&step, 1}); };
+  return command;
+}
+
+Command exchange_command(const Protocol& protocol, std::string_view party, const Exchange& exchange,
+                         const SharedArguments& arguments) {
+  Command command = command_for(protocol, party, exchange.name, exchange.steps, *arguments, false);
+  command.run = [&exchange, arguments](Call& call) { Invocation(call, *arguments).run(exchange); };
+  command.uses_routes = party != everyone;
+  if (command.uses_routes) {
+    command.options.push_back(timeout_option);
+  }
+  if (exchange.decides()) {
+    command.options.push_back(follow_option);
   }
   return command;
 }
@@ -78,11 +101,14 @@ Workflow with_protocol(Workflow workflow, const Protocol& protocol, ArgumentList
   std::vector<Command>& commands = workflow.commands;
   for (const Exchange& exchange : protocol.exchanges) {
     if (!exchange.name.empty()) {
-      commands.push_back(command_for(protocol, everyone, exchange.name, exchange.steps, shared));
+      commands.push_back(exchange_command(protocol, everyone, exchange, shared));
+      for (const std::string_view starter : exchange.starters) {
+        commands.push_back(exchange_command(protocol, starter, exchange, shared));
+      }
     }
     for (const Step& step : exchange.steps) {
       for (std::size_t i = 0; i < step.roles.size() && !step.name.empty(); ++i) {
-        commands.push_back(command_for(protocol, step.roles[i], step.name, {&step, 1}, shared));
+        commands.push_back(step_command(protocol, step.roles[i], step, shared));
       }
     }
   }
@@ -92,6 +118,7 @@ Workflow with_protocol(Workflow workflow, const Protocol& protocol, ArgumentList
   add_device_commands(workflow);
   add_log_commands(workflow);
   add_status_command(workflow);
+  add_route_commands(workflow);
   return workflow;
 }
 

@@ -48,7 +48,7 @@ void for_each_search(Invocation& running, const EmbeddingTask& task,
     const auto values = reader.reals();
     probes->values.insert(probes->values.end(), values.begin(), values.end());
     probes->places.push_back(reader.place());
-    if (running.site.together() && probes->size() == task.probes_at_once) {
+    if (running.runs_whole_exchange() && probes->size() == task.probes_at_once) {
       (progress ? *progress : progress.emplace("probes", 0)).advance(probes->size());
       run(std::exchange(probes, std::make_shared<Probes>()));
     }

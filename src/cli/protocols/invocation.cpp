@@ -5,6 +5,8 @@
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/reports.hpp"
 #include "cli/protocols/tokens.hpp"
+#include "cli/routes/follow.hpp"
+#include "core/protocol/routes/router.hpp"
 
 namespace fetool {
 
@@ -54,10 +56,55 @@ Mailbox Invocation::read_messages(const Step& first, bool has_samples) {
 }
 
 void Invocation::run(std::span<const Step> steps) {
+  for_each_sample(steps, [&](const Mailbox& messages) { run_steps(steps, site, messages, *this); });
+}
+
+void Invocation::run(const Exchange& exchange) {
+  const auto run_input = [&] {
+    if (call.command.uses_routes) {
+      for_each_sample(exchange.steps, [&](const Mailbox&) { run_over_routes(exchange); });
+    } else {
+      run(exchange.steps);
+    }
+  };
+  if (!call.options.has(follow_option.name)) {
+    run_input();
+    return;
+  }
+  // So that a wrong passphrase ends the command, and does not fail each probe.
+  for (const FileReader& key : call.keys) {
+    site.party(party_of(key.header()));
+  }
+  follow(call, probes_decided, run_input);
+}
+
+void Invocation::run_over_routes(const Exchange& exchange) {
+  const std::chrono::seconds patience(call.options.integer(timeout_option.name, 1, 86'400)
+                                          .value_or(routes::usual_patience.count()));
+  if (!router_) {
+    router_ = std::make_unique<routes::Router>(site.party(party_of(call.key().header())));
+  }
+  held_results_.clear();
+  try {
+    router_->run(exchange, *this, patience);
+  } catch (const Error& error) {
+    if (tokens_ && error.failure() == Failure::system) {
+      tokens_->leave();
+    }
+    throw;
+  }
+  for (const std::any& result : held_results_) {
+    report(*this, result);
+  }
+}
+
+void Invocation::for_each_sample(std::span<const Step> steps,
+                                 const std::function<void(const Mailbox&)>& run) {
   const Argument* samples = nullptr;
   bool has_samples = false;
   for (const Step& step : steps) {
-    for (const std::type_index type : step.arguments) {
+    for (const ArgumentType& wanted : step.arguments) {
+      const std::type_index type = wanted.type;
       const Argument& argument = argument_of(arguments_, type);
       has_samples = has_samples || argument.reads_inputs;
       if (argument.for_each) {
@@ -68,15 +115,14 @@ void Invocation::run(std::span<const Step> steps) {
     }
   }
   const Mailbox messages = read_messages(steps.front(), has_samples);
-  const auto run_once = [&] { run_steps(steps, site, messages, *this); };
   try {
     if (samples == nullptr) {
-      run_once();
+      run(messages);
       return;
     }
     samples->for_each(*this, [&](Argument::Value sample) {
       values_[samples->type] = std::move(sample);
-      run_once();
+      run(messages);
     });
   } catch (const Error& error) {
     // If failures bring on a lockout, the verdicts before it are still printed.
@@ -88,7 +134,11 @@ void Invocation::run(std::span<const Step> steps) {
 }
 
 void Invocation::take_result(const std::any& result) {
-  report(*this, result);
+  if (call.command.uses_routes) {
+    held_results_.push_back(result);
+  } else {
+    report(*this, result);
+  }
 }
 
 void Invocation::write(const Envelope& message) {

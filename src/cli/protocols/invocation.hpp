@@ -5,6 +5,10 @@
 
 namespace fetool {
 
+constexpr OptionSpec timeout_option{
+    "timeout", "SECONDS",
+    "how long to wait for other parties (default: 30, and 1 for each megabyte)"};
+
 class Invocation;
 class TokenFiles;
 
@@ -39,19 +43,27 @@ class Invocation final : public Caller {
 
   // Runs them once, or once for each of the live samples.
   void run(std::span<const Step> steps);
+  // The same for a whole exchange, and with --follow again for each probe that comes.
+  void run(const Exchange& exchange);
+  // Whether this command sees an exchange through, on one machine or over routes.
+  bool runs_whole_exchange() const { return site.together() || call.command.uses_routes; }
   TokenFiles& tokens();
 
   void take_result(const std::any& result) override;
   void write(const Envelope& message) override;
   void deliver() override;
+  void* find_argument(std::type_index type) override;
 
  private:
-  void* find_argument(std::type_index type) override;
+  void for_each_sample(std::span<const Step> steps, const std::function<void(const Mailbox&)>& run);
+  void run_over_routes(const Exchange& exchange);
   Mailbox read_messages(const Step& first, bool has_samples);
 
   const ArgumentList& arguments_;
   std::map<std::type_index, Argument::Value> values_;
   std::unique_ptr<TokenFiles> tokens_;
+  std::unique_ptr<routes::Router> router_;
+  std::vector<std::any> held_results_;  // Over routes, until the exchange has ended well.
   bool has_written_ = false;
 };
 

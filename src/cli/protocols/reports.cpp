@@ -66,6 +66,12 @@ void show(Invocation& running, const identification::Removed& removed) {
 
 void show(Invocation& running, const identification::Rekeyed& rekeyed) {
   running.call.console.note("re-keyed " + count_of(rekeyed.templates, "template"));
+  if (running.call.command.uses_routes) {
+    running.call.console.note(
+        fmt::format("devices with a route fetch the new key themselves; give any other {}",
+                    rekeyed.update_path));
+    return;
+  }
   for (const std::string& device : rekeyed.devices_left) {
     running.call.console.warn(
         fmt::format("{} needs the new key: run `fetool gallery rekey {}` with its -k", device,

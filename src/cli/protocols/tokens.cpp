@@ -32,7 +32,7 @@ std::string token_name(const std::string& id, const store::Tag& enrolment) {
 ArgumentList token_arguments() {
   const auto source = [](Invocation& running) {
     const auto id =
-        running.site.together() ? std::optional(required_id(running.call)) : std::nullopt;
+        running.runs_whole_exchange() ? std::optional(required_id(running.call)) : std::nullopt;
     // A token is read once, however many samples it serves.
     return login::TokenSource{
         [&files = running.tokens(), id,
@@ -134,6 +134,13 @@ void TokenFiles::keep() {
   if (replacing_) {
     fs::rename(written.front(), fs::canonical(place_));
     sync_folder(folder_of(written.front()));
+  }
+}
+
+void TokenFiles::leave() {
+  if (const std::vector<fs::path> written = std::exchange(unkept_, {}); !written.empty()) {
+    call_.console.warn(fmt::format("the server may have this enrolment, so {} has been kept",
+                                   (is_folder_ ? place_ : written.front()).string()));
   }
 }
 

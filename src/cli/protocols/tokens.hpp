@@ -21,6 +21,8 @@ class TokenFiles final : public login::NewTokens {
   void prepare(std::size_t count) override;
   void write(const std::string& id, const login::Token& token) override;
   void keep() override;
+  // For when it is not known whether the server has the enrolment: new tokens stay, and so do old.
+  void leave();
 
   // Bad input if the token is of another enrolment. With no id, --token must name a file.
   login::Token read(const std::optional<std::string>& id, const store::Tag& enrolment);

@@ -4,8 +4,9 @@
 
 namespace fetool {
 
-// The core knows no command or option. It says what would mend an error, and src/cli/hints.cpp
-// puts that in words. A comment lists the details that go with a remedy.
+// The core knows no command or option. It says what would mend an error, and cli/commands/hints
+// puts that in words. A comment lists the details that go with a remedy. Routes carry their
+// numbers, so a new one goes last.
 enum class Remedy : std::uint8_t {
   none,
   name_one_party,
@@ -29,6 +30,10 @@ enum class Remedy : std::uint8_t {
   split_again,
   copy_shards,
   protect_shards,
+  add_route,  // The peer.
+  check_route,
+  try_again,
+  remove_at_server,
 };
 
 }  // namespace fetool

@@ -59,7 +59,9 @@ class ChunkSpool {
 }  // namespace
 
 bool is_container(Source& source) {
-  return text_of(source.peek(container::magic.size())) == container::magic;
+  // One byte first, so that a short line in a pipe that stays open is not waited on.
+  return text_of(source.peek(1)) == container::magic.substr(0, 1) &&
+         text_of(source.peek(container::magic.size())) == container::magic;
 }
 
 FrameReader::FrameReader(Source source) : source_(std::move(source)) {

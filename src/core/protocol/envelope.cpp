@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
+#include "core/protocol/parcel.hpp"
 #include "core/protocol/party.hpp"
 #include "core/protocol/wire.hpp"
 
@@ -19,6 +20,7 @@ struct Envelope::State {
 
   // Of one from outside. One that is only passed on is never parsed.
   SecretBytes bytes;
+  std::shared_ptr<Parcel> parcel;
   std::optional<FileReader> file;
   std::optional<Message> checked;
 };
@@ -45,6 +47,11 @@ Envelope::Envelope(ByteView bytes, const std::string& name)
   state_->bytes.assign(bytes.begin(), bytes.end());
 }
 
+Envelope::Envelope(std::shared_ptr<Parcel> parcel, const std::string& name)
+    : state_(std::make_shared<State>(name)) {
+  state_->parcel = std::move(parcel);
+}
+
 Envelope::Envelope(Party& sender, const MessageKind& kind, std::shared_ptr<void> body,
                    Fields fields)
     : state_(std::make_shared<State>("", &sender, &kind, std::move(body), fields)) {}
@@ -55,7 +62,8 @@ const std::string& Envelope::name() const {
 
 FileReader& Envelope::file() const {
   if (!state_->file) {
-    state_->file.emplace(Source::from_memory(state_->bytes, name()));
+    state_->file.emplace(state_->parcel ? state_->parcel->open(name())
+                                        : Source::from_memory(state_->bytes, name()));
   }
   return *state_->file;
 }
@@ -68,8 +76,23 @@ std::string Envelope::sender() const {
   return state_->body ? state_->sender->name() : claimed_sender(file());
 }
 
+std::string Envelope::claimed_detail(std::string_view name) const {
+  return text_detail(file(), name);
+}
+
+std::shared_ptr<Parcel> Envelope::parcel() const {
+  if (!state_->parcel) {
+    auto written = std::make_shared<Parcel>();
+    write(*written);
+    state_->parcel = std::move(written);
+  }
+  return state_->parcel;
+}
+
 void Envelope::write(Sink& sink) const {
-  if (state_->body) {
+  if (state_->parcel) {
+    state_->parcel->copy_to(sink);
+  } else if (state_->body) {
     Wire wire(*state_->sender, state_->kind->name, sink);
     state_->fields(state_->body.get(), wire);
     wire.finish();
@@ -94,7 +117,7 @@ PublicIdentity Envelope::check(Party& reader, const MessageKind& kind) const {
   file().expect(kind.name, reader.setup());
   const bool from_shard = may_send(shard_role) && file().header().details.contains("signer");
   const PublicIdentity claimed = from_shard ? claimed_shard(file()) : listed();
-  if (!may_send(claimed.role)) {
+  if (!may_send(claimed.role) && !may_send(any_role)) {
     throw bad_input("{}: is from {}, and only the {} may send {}", name(), claimed.name,
                     kind.senders.front(), describe_kind(kind.name));
   }

@@ -9,8 +9,12 @@
 
 namespace fetool {
 
+class Parcel;
 class Party;
 class Wire;
+
+// In place of the roles that may send a message: any party or device that its reader lists.
+constexpr std::string_view any_role = "any";
 
 // A message is a struct with two members: `kind`, which is one of these, and `fields(Wire&)`.
 struct MessageKind {
@@ -34,6 +38,7 @@ class Envelope {
   explicit Envelope(FileReader file);
   // `name` is for errors.
   Envelope(ByteView bytes, const std::string& name);
+  Envelope(std::shared_ptr<Parcel> parcel, const std::string& name);
   // `sender` must outlive the envelope.
   template <IsMessage Body>
   Envelope(Party& sender, Body body)
@@ -44,8 +49,11 @@ class Envelope {
   // What the message says of itself.
   std::string_view kind() const;
   std::string sender() const;
+  std::string claimed_detail(std::string_view name) const;
 
   void write(Sink& sink) const;
+  // Its bytes. A message that was made here is written for them, once.
+  std::shared_ptr<Parcel> parcel() const;
 
   // Checks the kind, the setup and the signature, and that the sender is listed at `reader`, is not
   // revoked and has a role that may send it. Then reads the fields.

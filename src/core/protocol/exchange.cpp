@@ -1,5 +1,8 @@
 #include "core/protocol/exchange.hpp"
 
+#include <algorithm>
+
+#include "core/protocol/results.hpp"
 #include "core/protocol/logging.hpp"
 #include "core/protocol/site.hpp"
 
@@ -39,6 +42,14 @@ struct Turn {
 };
 
 }  // namespace
+
+bool Exchange::may_start(std::string_view role) const {
+  return std::ranges::count(starters, role) > 0;
+}
+
+bool Exchange::decides() const {
+  return std::ranges::count(steps, std::type_index(typeid(Verdicts)), &Step::result) > 0;
+}
 
 void Mailbox::post(Envelope message) {
   messages_[std::string(message.kind())].push_back(std::move(message));

@@ -4,6 +4,7 @@
 #include <map>
 #include <typeindex>
 
+#include "core/protocol/chunk.hpp"
 #include "core/protocol/envelope.hpp"
 #include "core/protocol/party.hpp"
 
@@ -23,9 +24,34 @@ class Caller {
   // The last step's message is written first, and let out only if nothing has failed by then.
   virtual void write(const Envelope& message) = 0;
   virtual void deliver() = 0;
-
- private:
   virtual void* find_argument(std::type_index type) = 0;
+};
+
+// A type of argument. A party that runs a step for another's sake makes the default, and then reads
+// into it whatever a route has brought.
+struct ArgumentType {
+  std::type_index type;
+  std::shared_ptr<void> (*make)(const Json& params);
+  // Null unless the type has fields(Chunk&), and so travels.
+  void (*fields)(void* value, Chunk&);
+
+  template <class Type>
+  static ArgumentType of() {
+    ArgumentType made{typeid(Type), nullptr, nullptr};
+    made.make = []([[maybe_unused]] const Json& params) -> std::shared_ptr<void> {
+      if constexpr (requires { Type::of(params); }) {
+        return std::make_shared<Type>(Type::of(params));
+      } else if constexpr (std::is_default_constructible_v<Type>) {
+        return std::make_shared<Type>();
+      } else {
+        throw std::logic_error("a step that needs its user was run over a route");
+      }
+    };
+    if constexpr (requires(Type value, Chunk chunk) { value.fields(chunk); }) {
+      made.fields = [](void* value, Chunk& chunk) { static_cast<Type*>(value)->fields(chunk); };
+    }
+    return made;
+  }
 };
 
 // A step makes a message, or a result for whoever runs it, or neither.
@@ -41,7 +67,7 @@ struct Step {
   std::string_view name;
   const MessageKind* takes = nullptr;
   bool takes_all = false;  // Every message of that kind, and not just one.
-  std::vector<std::type_index> arguments;
+  std::vector<ArgumentType> arguments;
   const MessageKind* makes = nullptr;
   std::type_index result = typeid(void);
   std::function<Outcome(Party&, std::span<const Envelope>, Caller&)> run;
@@ -60,6 +86,14 @@ struct Exchange {
   // The command that runs it whole. Without one, it runs only step by step.
   std::string_view name;
   std::vector<Step> steps;
+  // The roles that may begin it over routes.
+  std::vector<std::string_view> starters;
+  // It brings its starter the gallery's newest key, before any other exchange.
+  bool catches_up = false;
+
+  bool may_start(std::string_view role) const;
+  // Whether it comes to verdicts.
+  bool decides() const;
 };
 
 // The messages of each kind, within one exchange.
@@ -82,7 +116,7 @@ namespace steps {
 // How a method's parameter is filled: with an argument, unless it is one of the two below.
 template <class Type>
 struct Parameter {
-  static void describe(Step& step) { step.arguments.emplace_back(typeid(Type)); }
+  static void describe(Step& step) { step.arguments.push_back(ArgumentType::of<Type>()); }
   static Type& fill(Party& /*party*/, std::span<const Envelope> /*messages*/, Caller& caller) {
     return caller.argument<Type>();
   }

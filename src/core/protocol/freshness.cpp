@@ -56,6 +56,7 @@ Later<store::Stamp> new_stamp(Party& device) {
     store::Transaction transaction(device.database());
     const store::Stamp stamp = store::Freshness(device.database()).issue(device.name());
     transaction.commit();
+    device.probe_tag = stamp.tag;
     return stamp;
   });
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <sys/stat.h>
+
 #include "core/base/output_file.hpp"
 #include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
@@ -22,6 +24,11 @@ Identity read_identity(const FileReader& key, ByteReader in) {
   const std::string name =
       at_place(key.name(), [&] { return text_field(key.header().details, "name"); });
   return {name, party_of(key.header()), seed};
+}
+
+std::uint64_t inode_of(const std::string& path) {
+  struct stat status{};
+  return stat(path.c_str(), &status) == 0 ? status.st_ino : 0;
 }
 
 }  // namespace
@@ -118,9 +125,17 @@ const store::Database& Party::database() {
     store::Database opened(folder() / party_database_name, store::party_schema(),
                            store::Database::Opening::existing);
     store::require_owner(opened, identity_.public_part());
+    store_inode_ = inode_of(opened.path());
     database_.emplace(std::move(opened));
   }
   return *database_;
+}
+
+void Party::require_current_store() {
+  if (database_ && inode_of(database_->path()) != store_inode_) {
+    throw Error(Failure::system, fmt::format("the {}'s store has been replaced", role()))
+        .with_remedy(Remedy::try_again);
+  }
 }
 
 PublicIdentity Party::peer(const std::string& name) {

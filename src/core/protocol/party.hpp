@@ -8,6 +8,7 @@
 #include "core/format/file_writer.hpp"
 #include "core/format/identity.hpp"
 #include "core/store/database.hpp"
+#include "core/store/people.hpp"
 
 namespace fetool {
 
@@ -55,9 +56,22 @@ class Party {
   // A usage error if the key came through a pipe.
   std::filesystem::path folder() const;
   const store::Database& database();
+  void close_store() { database_.reset(); }
+  // A failure of the system if the store that is open is no longer the folder's.
+  void require_current_store();
 
   // The party or device of this name. An unknown one is bad input, and a revoked one is refused.
   PublicIdentity peer(const std::string& name);
+
+  // Does now what the first message would otherwise wait for.
+  virtual void load_keys() {}
+  // The name of the gallery's key, at a server that has one; and whether this party has yet to
+  // change to that key.
+  virtual std::string gallery_key() { return {}; }
+  virtual bool is_behind(const std::string& /*gallery_key*/) { return false; }
+
+  // Of the probe that this party has just made. A route takes it, and awaits that one's answer.
+  std::optional<store::Tag> probe_tag;
 
  private:
   FileReader current_key() const;
@@ -68,6 +82,7 @@ class Party {
   Identity identity_;
   std::vector<PublicIdentity> fixed_parties_;
   std::optional<store::Database> database_;
+  std::uint64_t store_inode_ = 0;
 };
 
 // For a key that stays locked: its party's store, if that lies beside it.

@@ -5,6 +5,10 @@
 
 namespace fetool {
 
+namespace routes {
+class Router;
+}
+
 // A party of a protocol, which setup gives a folder of this name.
 struct Role {
   enum Kind {
@@ -40,6 +44,11 @@ struct Protocol {
   void (*create)(const Protocol&, SetupFolder&);
   // Optional: public facts about a party's store.
   Json (*facts)(std::string_view role, const store::Database&) = nullptr;
+  // Optional: what a serving server does for itself around a search. It is called before one, when
+  // only what is urgent should be done, and after. After a refusal, true means that the search is
+  // now worth repeating.
+  bool (*upkeep)(Party& server, routes::Router&, bool is_urgent,
+                 const std::optional<Error>& refused) = nullptr;
 
   // Null if there is none of that name.
   const Role* find_role(std::string_view name) const;

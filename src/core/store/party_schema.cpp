@@ -98,6 +98,13 @@ CREATE INDEX log_by_id ON log (id) WHERE id != '';
 )");
 }
 
+void add_routes(const Database& database) {
+  database.run_script(R"(
+CREATE TABLE routes (peer TEXT PRIMARY KEY, socket TEXT NOT NULL, command BLOB NOT NULL);
+CREATE INDEX routes_copy ON routes (peer, socket, command);
+)");
+}
+
 }  // namespace
 
 const Schema& party_schema() {
@@ -110,6 +117,7 @@ const Schema& party_schema() {
                                  add_captures_to_sent,          // 5
                                  add_restores,                  // 6
                                  add_rights_and_log,            // 7
+                                 add_routes,                    // 8
                              }};
   return schema;
 }

@@ -71,7 +71,7 @@ NewEyes read_newcomers(Invocation& running) {
 void for_each_eye(Invocation& running, const std::function<void(Argument::Value)>& run) {
   std::vector<Eye> eyes = read_eyes(
       running, nullptr, [&](const std::string& fault) { running.call.console.warn(fault); });
-  if (eyes.size() > 1 && !running.site.together()) {
+  if (eyes.size() > 1 && !running.runs_whole_exchange()) {
     throw bad_input("{}: holds {}, and a challenge takes one", running.call.inputs.front().name(),
                     count_of(eyes.size(), "template"));
   }

@@ -39,7 +39,7 @@ NewFaces read_newcomers(Invocation& running) {
 
 void for_each_face(Invocation& running, const std::function<void(Argument::Value)>& run) {
   std::vector<Probe> faces = read_faces(running.call);
-  if (faces.size() != 1 && !running.site.together()) {
+  if (faces.size() != 1 && !running.runs_whole_exchange()) {
     throw bad_input("{}: a challenge takes one image, not {}", running.call.inputs.back().name(),
                     faces.size());
   }

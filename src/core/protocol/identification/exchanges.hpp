@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/protocol/identification/member.hpp"
 #include "core/protocol/identification/server.hpp"
 #include "core/protocol/protocol.hpp"
 
@@ -8,8 +9,14 @@ namespace fetool::identification {
 constexpr FileKind block_kind{store::gallery_block_kind, FileKind::issued_key, false,
                               "the server and its shards"};
 
-// A protocol's own exchanges, and the commands that every 1:N gallery has.
-inline std::vector<Exchange> with_gallery_commands(std::vector<Exchange> exchanges) {
+// A protocol's own exchanges, and the commands that every 1:N gallery has. `callers` are the roles
+// that enrol or search, and so must be able to catch up with a re-keying.
+inline std::vector<Exchange> with_gallery_commands(const std::vector<std::string_view>& callers,
+                                                   std::vector<Exchange> exchanges) {
+  exchanges.push_back({.steps = {step({server_role}, {}, &Server::latest_update),
+                                 step(callers, {}, &Member::take_update)},
+                       .starters = callers,
+                       .catches_up = true});
   // With the whole folder, this also sees to the other parties' logs.
   exchanges.push_back({"gallery remove", {step({server_role}, "gallery remove", &Server::remove)}});
   exchanges.push_back({{},

@@ -15,6 +15,10 @@ class Member : public Party {
   // older secrets.
   void take_update(const Verified<KeyUpdate>& update);
 
+  bool is_behind(const std::string& gallery_key) override {
+    return generation_of(gallery_key) > generation_of(keyring_.oldest());
+  }
+
  protected:
   Keyring& keyring() { return keyring_; }
 

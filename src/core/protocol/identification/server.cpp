@@ -105,10 +105,13 @@ void Server::require_key(const std::string& name, const std::string& sender,
 }
 
 void Server::begin_enrolment(const std::string& name, const std::string& sender,
-                             const std::string& key, const std::string& enrolment) {
+                             const std::string& key) {
   at_place(name, [&] { require_may_enrol(*this, sender); });
   require_key(name, sender, key);
-  // Or an old message would bring back someone who has been removed.
+}
+
+// Or an old message would bring back someone who has been removed.
+void Server::use_up(const std::string& name, const std::string& enrolment) {
   if (!site().together() && !gallery(Access::change).take_enrolment(enrolment)) {
     throw refusal("{}: has been enrolled before, and is good only once", name);
   }
@@ -195,12 +198,15 @@ KeyUpdate Server::commit_rekeying(const std::string& name, const Announcement& k
   return {key};
 }
 
+KeyUpdate Server::latest_update() {
+  return *Envelope(FileReader(Source::open(folder() / key_update_name))).open<KeyUpdate>(*this);
+}
+
 StoredKey Server::latest_public_key() {
-  const std::filesystem::path path = folder() / key_update_name;
-  if (!std::filesystem::exists(path)) {
+  if (!std::filesystem::exists(folder() / key_update_name)) {
     return {};
   }
-  return Envelope(FileReader(Source::open(path))).open<KeyUpdate>(*this)->key.open(*this);
+  return latest_update().key.open(*this);
 }
 
 Rekeyed Server::report_rekeying() {

@@ -42,6 +42,10 @@ class Server : public Party {
   Split split(const SplitOrder& order);
   // Ends a re-keying that has reached the parties of the whole folder.
   Rekeyed report_rekeying();
+  // That of the last re-keying, for a party that has missed it.
+  KeyUpdate latest_update();
+
+  std::string gallery_key() override { return store::BlockGallery::key_name(database()); }
 
   // Locked from the first call of a run until its message is made.
   store::BlockGallery& gallery(store::Access access);
@@ -57,7 +61,7 @@ class Server : public Party {
     store::BlockGallery& blocks = gallery(store::Access::change);
     Enrolled enrolled;
     for (const Verified<Enrolment<Batch>>& enrolment : enrolments) {
-      begin_enrolment(enrolment.name(), enrolment.sender().name, enrolment->key, enrolment->name);
+      begin_enrolment(enrolment.name(), enrolment.sender().name, enrolment->key);
       std::span<const std::string> ids = enrolment->ids;
       Progress progress("storing", ids.size());
       for (Batch& batch : enrolment->batches()) {
@@ -68,6 +72,7 @@ class Server : public Party {
       if (!ids.empty()) {
         enrolment.damaged("its templates do not fit its ids");
       }
+      use_up(enrolment.name(), enrolment->name);
       store::Log(database()).add_people({"enrolment", enrolment.sender().name}, enrolment->ids);
       enrolled.count += enrolment->ids.size();
     }
@@ -107,8 +112,8 @@ class Server : public Party {
 
  private:
   void require_key(const std::string& name, const std::string& sender, const std::string& key);
-  void begin_enrolment(const std::string& name, const std::string& sender, const std::string& key,
-                       const std::string& enrolment);
+  void begin_enrolment(const std::string& name, const std::string& sender, const std::string& key);
+  void use_up(const std::string& name, const std::string& enrolment);
   void name_templates(const std::string& name, Placed placed, std::span<const std::string>& ids,
                       Replace replace);
   static std::string claimed_id(const std::string& name, const std::string& sent,

@@ -36,24 +36,29 @@ Json facts(std::string_view role, const store::Database& database) {
 }
 
 std::vector<Exchange> exchanges() {
-  return identification::with_gallery_commands({
-      {"enroll",
-       {step({"provider"}, "enroll", &Provider::enrol),
-        step({"server"}, "enroll", &Server::enrol)}},
-      {"match",
-       {step({"gate"}, "encrypt", &Gate::encrypt), step({"server"}, "evaluate", &Server::evaluate),
-        step({"provider"}, "match", &Provider::decide)}},
-      // In place of the server's evaluate.
-      {{},
-       {step({"server"}, "scatter", &Server::scatter),
-        step({"shard"}, "evaluate", &Shard::evaluate)}},
-      {"gallery rekey",
-       {step({"server"}, "gallery rekey", &Server::start_rekeying),
-        step({"provider"}, "gallery rekey", &Provider::reencrypt),
-        step({"server"}, "gallery rekey", &Server::finish_rekeying),
-        step({"gate", "provider"}, "gallery rekey", &Gate::take_update),
-        step({"server"}, {}, &Server::report_rekeying)}},
-  });
+  return identification::with_gallery_commands(
+      {"provider", "gate"}, {
+                                {"enroll",
+                                 {step({"provider"}, "enroll", &Provider::enrol),
+                                  step({"server"}, "enroll", &Server::enrol)},
+                                 {"provider"}},
+                                {"match",
+                                 {step({"gate"}, "encrypt", &Gate::encrypt),
+                                  step({"server"}, "evaluate", &Server::evaluate),
+                                  step({"provider"}, "match", &Provider::decide)},
+                                 {"gate"}},
+                                // In place of the server's evaluate.
+                                {{},
+                                 {step({"server"}, "scatter", &Server::scatter),
+                                  step({"shard"}, "evaluate", &Shard::evaluate)}},
+                                {"gallery rekey",
+                                 {step({"server"}, "gallery rekey", &Server::start_rekeying),
+                                  step({"provider"}, "gallery rekey", &Provider::reencrypt),
+                                  step({"server"}, "gallery rekey", &Server::finish_rekeying),
+                                  step({"gate", "provider"}, "gallery rekey", &Gate::take_update),
+                                  step({"server"}, {}, &Server::report_rekeying)},
+                                 {"server"}},
+                            });
 }
 
 }  // namespace

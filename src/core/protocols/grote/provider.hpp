@@ -29,6 +29,8 @@ class Provider : public identification::Member {
                   const Awaited& awaited);
   NewGallery reencrypt(const Verified<OldGallery>& old);
 
+  void load_keys() override { secret_key(keyring().oldest()); }
+
  private:
   const ckks::SecretKey& secret_key(const std::string& name);
   Pieces<NewBlock> reencrypt_blocks(Verified<OldGallery> old, const NewKeys& keys);
@@ -36,7 +38,7 @@ class Provider : public identification::Member {
   identification::KeyCache<ckks::SecretKey> secret_key_;
 };
 
-// Has the public key, and learns no decision.
+// Has the public key, and learns a decision only from the provider, over a route.
 class Gate : public identification::Member {
  public:
   using Member::Member;

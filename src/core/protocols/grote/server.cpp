@@ -25,13 +25,17 @@ Search Server::begin_search(const Verified<Probe>& probe, const Claim& claim, Li
   return {probe->key, probe.sender().name, probe->count};
 }
 
+const BlockSearch& Server::search_under(const std::string& key) {
+  return *search_.get(key, [&] {
+    return std::make_unique<BlockSearch>(scheme_of(*this), load_search_keys(*this, key));
+  });
+}
+
 Indicators Server::evaluate(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime) {
   const Scheme& scheme = scheme_of(*this);
   const std::shared_ptr<store::Roster> roster = roster_for(probe, claim);
   Indicators answer{begin_search(probe, claim, lifetime), Roster::of(scheme.layout, *roster)};
-  const BlockSearch& search = *search_.get(probe->key, [&] {
-    return std::make_unique<BlockSearch>(scheme, load_search_keys(*this, probe->key));
-  });
+  const BlockSearch& search = search_under(probe->key);
   answer.grids = [&search, probe, roster, open = opener()] {
     return search.run(probe->queries(), probe->count, roster->blocks, open);
   };

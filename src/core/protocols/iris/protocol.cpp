@@ -13,15 +13,16 @@ Protocol protocol_with(std::vector<Step> answering) {
   answering.push_back(step({"server"}, "match", &Server::decide));
   const Exchange enrolment{
       "enroll",
-      {step({"client"}, "enroll", &Client::enrol), step({"server"}, "enroll", &Server::enrol)}};
-  return {
-      .roles = {role<Client>("client", Role::device), role<Server>("server")},
-      .exchanges = login::with_gallery_commands({enrolment, {"match", std::move(answering)}},
-                                                step({"server"}, "gallery check", &Server::check)),
-      .other_kinds = {login::token_kind},
-      .create = [](const Protocol& made, SetupFolder& folder) {
-        create_parties(made, folder, {});
-      }};
+      {step({"client"}, "enroll", &Client::enrol), step({"server"}, "enroll", &Server::enrol)},
+      {"client"}};
+  return {.roles = {role<Client>("client", Role::device), role<Server>("server")},
+          .exchanges =
+              login::with_gallery_commands({enrolment, {"match", std::move(answering), {"client"}}},
+                                           step({"server"}, "gallery check", &Server::check)),
+          .other_kinds = {login::token_kind},
+          .create = [](const Protocol& made, SetupFolder& folder) {
+            create_parties(made, folder, {});
+          }};
 }
 
 }  // namespace

@@ -108,6 +108,7 @@ Query Device::ask(const Verified<Challenge>& challenge, const Face& face,
     query.reports = sent_queries().send(
         query.tag, claim.id, derived_seed("fetool ltp capture", bytes_of(face.features)));
     transaction.commit();
+    probe_tag = query.tag;
   }
   return query;
 }

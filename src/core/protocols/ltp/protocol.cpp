@@ -32,12 +32,14 @@ std::vector<Exchange> exchanges() {
   return login::with_gallery_commands(
       {{"enroll",
         {step({"enroller"}, "enroll", &Enroller::enrol),
-         step({"server"}, "enroll", &Server::enrol)}},
+         step({"server"}, "enroll", &Server::enrol)},
+        {"enroller"}},
        {"match",
         {step({"server"}, "challenge", &Server::challenge),
          step({"device"}, "encrypt", &Device::ask), step({"server"}, "evaluate", &Server::evaluate),
          step({"device"}, "match", &Device::decide), step({"device"}, {}, &Device::report),
-         step({"server"}, {}, &Server::hear)}}},
+         step({"server"}, {}, &Server::hear)},
+        {"device"}}},
       step({"server"}, "gallery check", &Server::check));
 }
 

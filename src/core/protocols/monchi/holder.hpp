@@ -21,6 +21,8 @@ class Holder : public identification::Member {
   void take_pools(const All<Pool>& pools);
   GalleryShare reencrypt(const Verified<OldGallery>& old);
 
+  void load_keys() override { key_share(keyring().oldest()); }
+
  private:
   unsigned number() const { return role() == holder_roles[0] ? 0 : 1; }
   const bgv::KeyShare& key_share(const std::string& name);

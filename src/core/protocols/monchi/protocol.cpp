@@ -53,29 +53,36 @@ Json facts(std::string_view role, const store::Database& database) {
 
 std::vector<Exchange> exchanges() {
   const std::vector holders(holder_roles.begin(), holder_roles.end());
-  return identification::with_gallery_commands({
-      {"enroll",
-       {step({"enroller"}, "enroll", &Device::enrol), step({"server"}, "enroll", &Server::enrol)}},
-      {"match",
-       {step({"gate"}, "encrypt", &Device::encrypt),
-        step({"server"}, "evaluate", &Server::evaluate), step(holders, "share", &Holder::mask),
-        step(holders, "share", &Holder::compare), step({"gate"}, "match", &Device::decide)}},
-      // In place of the server's evaluate.
-      {{},
-       {step({"server"}, "scatter", &Server::scatter),
-        step({"shard"}, "evaluate", &Shard::evaluate)}},
-      {"keygen", {step({"dealer"}, "keygen", &Dealer::deal)}},
-      {"keygen",
-       {step(holders, "keygen", &Holder::take_pools),
-        step({"server"}, "keygen", &Server::note_pools).if_present()}},
-      {"gallery rekey",
-       {step({"dealer"}, "gallery rekey", &Dealer::make_keys),
-        step({"server"}, "gallery rekey", &Server::start_rekeying),
-        step(holders, "gallery rekey", &Holder::reencrypt),
-        step({"server"}, "gallery rekey", &Server::finish_rekeying),
-        step({holders[0], holders[1], "gate", "enroller"}, "gallery rekey", &Holder::take_update),
-        step({"server"}, {}, &Server::report_rekeying)}},
-  });
+  return identification::with_gallery_commands(
+      {"enroller", "gate"},
+      {
+          {"enroll",
+           {step({"enroller"}, "enroll", &Device::enrol),
+            step({"server"}, "enroll", &Server::enrol)},
+           {"enroller"}},
+          {"match",
+           {step({"gate"}, "encrypt", &Device::encrypt),
+            step({"server"}, "evaluate", &Server::evaluate), step(holders, "share", &Holder::mask),
+            step(holders, "share", &Holder::compare), step({"gate"}, "match", &Device::decide)},
+           {"gate"}},
+          // In place of the server's evaluate.
+          {{},
+           {step({"server"}, "scatter", &Server::scatter),
+            step({"shard"}, "evaluate", &Shard::evaluate)}},
+          {"keygen", {step({"dealer"}, "keygen", &Dealer::deal)}},
+          {"keygen",
+           {step(holders, "keygen", &Holder::take_pools),
+            step({"server"}, "keygen", &Server::note_pools).if_present()}},
+          {"gallery rekey",
+           {step({"dealer"}, "gallery rekey", &Dealer::make_keys),
+            step({"server"}, "gallery rekey", &Server::start_rekeying),
+            step(holders, "gallery rekey", &Holder::reencrypt),
+            step({"server"}, "gallery rekey", &Server::finish_rekeying),
+            step({holders[0], holders[1], "gate", "enroller"}, "gallery rekey",
+                 &Holder::take_update),
+            step({"server"}, {}, &Server::report_rekeying)},
+           {"server"}},
+      });
 }
 
 }  // namespace

@@ -35,6 +35,8 @@ class Server : public identification::Server {
   OldGallery start_rekeying(const Verified<NewKeys>& keys);
   identification::KeyUpdate finish_rekeying(const All<GalleryShare>& shares);
 
+  void load_keys() override { scheme_of(*this); }
+
  private:
   // Uses the probe up, and gives its search the next one-time keys.
   Search begin_search(const Verified<Probe>& probe, const Claim& claim, std::int64_t templates,

@@ -1,10 +1,10 @@
-#include "cli/hints.hpp"
+#include "cli/commands/hints.hpp"
 
 #include <fmt/args.h>
 
 #include "core/base/remedy.hpp"
 
-namespace fetool::cli {
+namespace fetool {
 namespace {
 
 // {0} is the first detail.
@@ -61,11 +61,17 @@ const char* words_for(Remedy remedy) {
       return "copy the shards of the last `fetool gallery split` to their hosts";
     case Remedy::protect_shards:
       return "give --protect, --new-passphrase-file FILE or --no-passphrase";
+    case Remedy::add_route:
+      return "`fetool route add -k PARTY {0} ...` gives it one";
+    case Remedy::check_route:
+      return "`fetool status` tries each route";
+    case Remedy::try_again:
+      return "try again";
+    case Remedy::remove_at_server:
+      return "run `fetool gallery remove` at the server first";
   }
   return "";
 }
-
-}  // namespace
 
 std::string hint_for(const Error& error) {
   if (!error.hint().empty()) {
@@ -75,7 +81,18 @@ std::string hint_for(const Error& error) {
   for (const std::string& detail : error.remedy_details()) {
     details.push_back(detail);
   }
+  // Another party's error may have come with too few.
+  for (int spare = 0; spare < 4; ++spare) {
+    details.push_back("...");
+  }
   return fmt::vformat(words_for(error.remedy()), details);
 }
 
-}  // namespace fetool::cli
+}  // namespace
+
+std::string explain(const Error& error) {
+  const std::string hint = hint_for(error);
+  return error.what() + (hint.empty() ? "" : "; " + hint);
+}
+
+}  // namespace fetool

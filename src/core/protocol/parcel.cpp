@@ -1,0 +1,79 @@
+#include "core/protocol/parcel.hpp"
+
+#include <algorithm>
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include "core/base/error.hpp"
+#include "core/base/output_file.hpp"
+
+namespace fetool {
+namespace {
+
+constexpr std::size_t most_in_memory = std::size_t{16} << 20;
+// The signature's chunk and the end marker, with their frames and padding, take less.
+constexpr std::size_t fingerprinted_bytes = 256;
+
+}  // namespace
+
+void Parcel::write(ByteView bytes) {
+  const ByteView held = bytes.first(std::min(bytes.size(), most_in_memory - start_.size()));
+  start_.insert(start_.end(), held.begin(), held.end());
+  if (held.size() < bytes.size()) {
+    if (!rest_.is_open()) {
+      rest_ = Descriptor(::open(spool_folder().c_str(), O_TMPFILE | O_RDWR, 0600));
+    }
+    if (!rest_.is_open()) {
+      throw system_failure(spool_folder().string(), "hold a message")
+          .with_hint("set TMPDIR to a writable folder");
+    }
+    rest_.write_all(bytes.subspan(held.size()), spool_folder().string());
+  }
+  size_ += bytes.size();
+}
+
+void Parcel::read_at(std::uint64_t position, std::span<std::uint8_t> into) const {
+  while (!into.empty()) {
+    std::size_t got = 0;
+    if (position < start_.size()) {
+      got = std::min(into.size(), start_.size() - position);
+      std::copy_n(&start_[position], got, into.begin());
+    } else if (const ssize_t read = pread(rest_.number(), into.data(), into.size(),
+                                          static_cast<off_t>(position - start_.size()));
+               read > 0) {
+      got = read;
+    } else {
+      throw system_failure(spool_folder().string(), "read a message back");
+    }
+    position += got;
+    into = into.subspan(got);
+  }
+}
+
+Source Parcel::open(const std::string& name) const {
+  if (!rest_.is_open()) {
+    return Source::from_memory(start_, name);
+  }
+  return Source::from_function(
+      [this, position = std::uint64_t{0}](std::span<std::uint8_t> into) mutable {
+        into = into.first(std::min<std::uint64_t>(into.size(), size_ - position));
+        read_at(std::exchange(position, position + into.size()), into);
+        return into.size();
+      },
+      name);
+}
+
+void Parcel::copy_to(Sink& sink) const {
+  for (Source source = open({}); !source.at_end();) {
+    sink.write(source.take(std::size_t{1} << 20));
+  }
+}
+
+Digest Parcel::fingerprint() const {
+  Bytes last(std::min<std::uint64_t>(size_, fingerprinted_bytes));
+  read_at(size_ - last.size(), last);
+  return digest_of({label("fetool parcel"), last});
+}
+
+}  // namespace fetool

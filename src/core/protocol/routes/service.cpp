@@ -1,0 +1,259 @@
+#include "core/protocol/routes/service.hpp"
+
+#include <algorithm>
+
+#include "core/base/remedy.hpp"
+#include "core/base/text.hpp"
+#include "core/protocol/arguments.hpp"
+#include "core/protocol/results.hpp"
+#include "core/store/devices.hpp"
+
+namespace fetool::routes {
+namespace {
+
+constexpr std::size_t most_hello_bytes = std::size_t{8} << 10;
+constexpr std::chrono::hours longest_silence{1};
+// An order may ask for no more patience than this, beside what its messages earn.
+constexpr std::chrono::hours longest_order{24};
+// So that the caller hears which party was slow, before it gives up itself.
+constexpr std::chrono::milliseconds time_to_reply{500};
+constexpr std::uint64_t most_probe_bytes = std::uint64_t{4} << 30;
+
+// Whatever went wrong, as the caller should hear it.
+Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return {Failure::system, "out of memory"};
+  } catch (const std::exception& error) {
+    return {Failure::system, error.what()};
+  }
+}
+
+// Gives steps the arguments that an order brought, or else their defaults, and seals their results
+// to the party that began the exchange.
+class OrderCaller final : public Caller {
+ public:
+  OrderCaller(Party& own, Leg& leg, ByteReader sent) : own_(own), leg_(leg) {
+    Chunk chunk(sent);
+    for (const Step& step : leg.steps()) {
+      for (const ArgumentType& argument : step.arguments) {
+        const auto value = values_[argument.type] = argument.make(own.setup().params);
+        if (argument.fields != nullptr) {
+          argument.fields(value.get(), chunk);
+        }
+      }
+    }
+    sent.expect_end();
+  }
+
+  bool replaces() const {
+    const auto found = values_.find(typeid(Replace));
+    return found != values_.end() && static_cast<const Replace*>(found->second.get())->allowed;
+  }
+
+  void take_result(const std::any& result) override {
+    if (const auto* verdicts = std::any_cast<Verdicts>(&result);
+        verdicts != nullptr && verdicts->stopped_by) {
+      std::rethrow_exception(verdicts->stopped_by);
+    }
+    if (Result::travels(result.type())) {
+      leg_.results.emplace_back(own_, Result{leg_.starter, leg_.tag, result});
+    }
+  }
+  // The router sends messages on.
+  void write(const Envelope& /*message*/) override {}
+  void deliver() override {}
+  void* find_argument(std::type_index type) override { return values_.at(type).get(); }
+
+ private:
+  Party& own_;
+  Leg& leg_;
+  std::map<std::type_index, std::shared_ptr<void>> values_;
+};
+
+class Service {
+ public:
+  Service(Party& own, Connection& connection) : own_(own), connection_(connection), router_(own) {}
+
+  std::optional<Error> run(int stop) {
+    connection_.deadline = Clock::now() + greeting_time;
+    for (bool is_first = true; connection_.await(stop); is_first = false) {
+      connection_.deadline = Clock::now() + greeting_time;
+      const Envelope message(
+          receive_framed(connection_, is_first ? most_hello_bytes : most_framed_bytes),
+          connection_.name());
+      ticket_ = message.claimed_detail("ticket").substr(0, 64);
+      try {
+        own_.require_current_store();
+        find_reader(message.sender());
+        if (is_first) {
+          caller_ = message.open<Hello>(own_).sender();
+          reply({}, {});
+          // A greeting can be a recording. Its first order shows that it is not.
+          connection_.deadline = Clock::now() + first_order_time;
+        } else {
+          obey(message.open<Order>(own_));
+          connection_.deadline = Clock::now() + longest_silence;
+        }
+      } catch (...) {
+        const Error error = current_error();
+        reply(error, {}, false);
+        return error;
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  static constexpr std::chrono::seconds first_order_time{10};
+
+  // A revoked device is still told in private.
+  void find_reader(const std::string& name) {
+    const auto fixed = std::ranges::find(own_.fixed_parties(), name, &PublicIdentity::name);
+    if (fixed != own_.fixed_parties().end()) {
+      reader_ = *fixed;
+    } else if (const auto device = store::Devices(own_.database()).find(name)) {
+      reader_ = device->identity;
+    }
+  }
+
+  void reply(std::optional<Error> refusal, const Enclosures& enclosures, bool goes_on = true) {
+    invitation_ = goes_on ? to_hex(store::fresh_tag()) : "";
+    const std::string key = goes_on ? own_.gallery_key() : "";
+    connection_.deadline = Clock::now() + usual_patience + time_for(enclosures.size());
+    send_framed(connection_, Envelope(own_, Reply{ticket_, reader_, invitation_, key,
+                                                  std::move(refusal), enclosures}));
+    enclosures.send(connection_);
+  }
+
+  // The server takes each run of steps between two of a starter's. Any other party takes one step
+  // of its own, from the server.
+  bool may_order(const Exchange& exchange, std::size_t first, std::size_t end) const {
+    if (own_.role() != server_role) {
+      return caller_.role == server_role && !exchange.starters.empty() &&
+             !exchange.may_start(own_.role()) && end == first + 1 &&
+             plays(own_.role(), exchange.steps[first]);
+    }
+    const auto is_callers = [&](const Step& step) { return plays(caller_.role, step); };
+    return caller_.role != server_role && exchange.may_start(caller_.role) &&
+           std::ranges::none_of(std::span(exchange.steps).subspan(first, end - first),
+                                is_callers) &&
+           (first == 0 || is_callers(exchange.steps[first - 1])) &&
+           (end == exchange.steps.size() || is_callers(exchange.steps[end]));
+  }
+
+  Leg admit(const Verified<Order>& order) const {
+    const std::vector<Exchange>& exchanges = own_.site().protocol().exchanges;
+    if (order.sender().name != caller_.name || order->invitation != invitation_) {
+      throw refusal("the order was not made for this connection");
+    }
+    const Exchange* exchange =
+        order->exchange < std::ssize(exchanges) ? &exchanges[order->exchange] : nullptr;
+    if (exchange == nullptr || order->end_step > std::ssize(exchange->steps) ||
+        !may_order(*exchange, order->first_step, order->end_step)) {
+      throw refusal("{} may not ask the {} for that", caller_.name, own_.role());
+    }
+    if (exchange->decides() && own_.role() == server_role &&
+        order->enclosures.size() > most_probe_bytes) {
+      throw bad_input("a probe of over {} is not read", human_size(most_probe_bytes));
+    }
+    const auto patience =
+        std::min<Clock::duration>(std::chrono::milliseconds(order->milliseconds),
+                                  longest_order + time_for(order->enclosures.size()));
+    return {exchange,
+            static_cast<std::size_t>(order->first_step),
+            static_cast<std::size_t>(order->end_step),
+            own_.role() == server_role ? caller_.name : order->starter,
+            order->tag,
+            Clock::now() + patience - time_to_reply};
+  }
+
+  // The messages that the caller's next step takes, and the results.
+  Enclosures outcome_of(const Leg& leg) const {
+    Enclosures enclosures;
+    const MessageKind* made = leg.steps().back().makes;
+    for (const Envelope& message : leg.messages.of_kind(made)) {
+      enclosures.add(message);
+    }
+    for (const Envelope& result : leg.results) {
+      enclosures.add(result);
+    }
+    return enclosures;
+  }
+
+  void check_permissions(const Leg& leg, const OrderCaller& caller) const {
+    if (leg.exchange->decides()) {
+      own_.peer(leg.starter);  // No step is spent on a device that would get no answer.
+    }
+    // A door is the machine that a thief can reach.
+    const auto is_door_of = [&](const Exchange& any) {
+      return any.decides() && any.may_start(caller_.role);
+    };
+    if (caller.replaces() && std::ranges::any_of(own_.site().protocol().exchanges, is_door_of)) {
+      throw refusal("a device that logs people in cannot replace anyone")
+          .with_remedy(Remedy::remove_at_server);
+    }
+  }
+
+  // A fault up to the end of the order's messages ends the connection. A later one is only refused.
+  void obey(const Verified<Order>& order) {
+    Leg leg = admit(order);
+    connection_.deadline = Clock::now() + usual_patience;
+    const std::vector<Envelope> messages = order->enclosures.receive(connection_, caller_.name);
+    const auto upkeep = [&](const std::optional<Error>& refused, bool is_urgent) {
+      const auto hook = own_.site().protocol().upkeep;
+      return hook != nullptr && own_.role() == server_role && leg.exchange->decides() &&
+             hook(own_, router_, is_urgent, refused);
+    };
+    bool has_replied = false;
+    try {
+      OrderCaller caller(own_, leg, {order->arguments, order.name()});
+      check_permissions(leg, caller);
+      for (const Envelope& message : messages) {
+        // Only what its first step takes, so that a caller cannot speak for a later party.
+        if (leg.steps().front().takes == nullptr ||
+            message.kind() != leg.steps().front().takes->name) {
+          throw bad_input("{}: is of the wrong kind", message.name());
+        }
+        leg.messages.post(message);
+      }
+      upkeep({}, true);
+      router_.run_leg(leg, caller, [&] {
+        const Enclosures outcome = outcome_of(leg);
+        has_replied = true;
+        reply({}, outcome);
+      });
+      upkeep({}, false);
+    } catch (...) {
+      Error error = current_error();
+      if (has_replied) {
+        return;  // If it was the connection that failed, the next wait ends.
+      }
+      try {
+        error = upkeep(error, true) ? error.with_hint({}).with_remedy(Remedy::try_again) : error;
+      } catch (const Error& cause) {
+        error = cause;
+      }
+      reply(error, {});
+    }
+  }
+
+  Party& own_;
+  Connection& connection_;
+  Router router_;
+  PublicIdentity caller_;
+  std::optional<PublicIdentity> reader_;
+  std::string ticket_;
+  std::string invitation_;
+};
+
+}  // namespace
+
+std::optional<Error> serve(Party& own, Connection& connection, int stop) {
+  return Service(own, connection).run(stop);
+}
+
+}  // namespace fetool::routes
