@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A boarding gate that knows passengers by their faces. It learns who is there, and nobody learns a score.
-# Each party has a folder. In real use each is on its own machine, and the pipes are a network.
+# Each party has a folder. In real use each is on its own machine, and a route's command is ssh.
 #
 # It prints:
 #   welcome aboard, seat-2A
@@ -18,29 +18,20 @@ cd "$work"
 
 fetool setup monchi --length 16 --threshold 0.8 --capacity 6 --quiet -o site
 
-# Before the flight: one-time keys for the holders, which the server counts, and check-in.
-fetool keygen -k site/dealer --searches 20 --quiet -o pool.msg
-for party in holder-0 holder-1 server; do
-  fetool keygen -k "site/$party" --quiet pool.msg
+# A device needs one route, to the server, which calls the others.
+for device in enroller gate; do
+  fetool route add -k "site/$device" --quiet server -- fetool serve -k site/server
 done
-fetool enroll -k site/enroller --quiet "$data/passengers.csv" | fetool enroll -k site/server --quiet
+for party in holder-0 holder-1 dealer; do
+  fetool route add -k site/server --quiet "$party" -- fetool serve -k "site/$party"
+done
 
-# Turns a face on standard input into the two holders' shares of the decision.
-search() {
-  local holder
-  fetool encrypt -k site/gate | fetool evaluate -k site/server -o scores.msg
-  for holder in 0 1; do
-    fetool share -k "site/holder-$holder" scores.msg -o "masked-$holder.msg"
-  done
-  for holder in 0 1; do
-    fetool share -k "site/holder-$holder" masked-{0,1}.msg -o "share-$holder.msg"
-  done
-}
+# Check-in. The server will fetch one-time keys from the dealer as searches need them.
+fetool enroll -k site/enroller --quiet "$data/passengers.csv"
 
 while read -r face; do
-  search <<<"$face"
   # Status 1 is no match. Anything higher is a fault, and ends the script.
-  seat=$(fetool match -k site/gate share-{0,1}.msg | cut -f 3) || (($? == 1))
+  seat=$(fetool match -k site/gate <<<"$face" | cut -f 3) || (($? == 1))
   if [[ -z $seat || $seat == *$'\t'* || $seat == *,* ]]; then
     echo "please see the desk"
   else

@@ -15,7 +15,7 @@ endif()
 # Only the code that parses or validates is compiled again, to be sanitized and to guide the search.
 add_library(fetool_parsers OBJECT)
 set(core ../../src/core)
-foreach(folder base format input math/pairing/generic)
+foreach(folder base format input protocol/routes math/pairing/generic)
   fetool_add_folders(fetool_parsers ${core}/${folder})
 endforeach()
 file(GLOB settings CONFIGURE_DEPENDS ${core}/protocols/*/settings.cpp ../../src/cli/*/*/settings.cpp)

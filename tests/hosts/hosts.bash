@@ -34,7 +34,7 @@ start_host() {
 start_hosts() {
   local host number=1
   if [[ -z ${FETOOL_OWN_NAMESPACES:-} ]]; then
-    echo "this suite changes mounts and networks: run it with scripts/slow/shards-over-ssh" >&2
+    echo "this suite changes mounts and networks: run it with scripts/slow/hosts" >&2
     return 1
   fi
   cd "$BATS_FILE_TMPDIR" || return

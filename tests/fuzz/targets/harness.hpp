@@ -44,6 +44,7 @@ Target images_target();
 Target container_target();
 Target settings_target();
 Target points_target();
+Target serve_target();
 std::vector<Target> all_targets();
 
 void require(bool holds, std::string_view promise);
