@@ -84,7 +84,7 @@ teardown() {
     refused 4 "the route to $to: did not answer in time" at_door --timeout 2 alice
     by_command "$from" "$to" sh -c 'echo Welcome to the host; exec "$@"' -
     refused 4 "does not speak" at_door alice
-    for bytes in 100 1000 1500; do
+    for bytes in 100 1500 3000; do
       # shellcheck disable=SC2016  # the route's shell expands it
       by_command "$from" "$to" bash -c '"$@" 2>/dev/null | { dd bs=1 count='$bytes' status=none; kill 0; }' -
       refused 4 "was cut off" at_door alice
@@ -104,8 +104,8 @@ teardown() {
     by_command "$DOOR" server sh -c 'tee asked | "$@" | tee answered' -
     door_works
     [[ $protocol == iris ]] || refute grep -q alice asked answered
-    run -5 fetool serve -k site/server <asked
-    fetool route add -k "site/$DOOR" server -- sh -c 'cat answered; cat >/dev/null'
+    run -5 bash -c 'fetool serve -k site/server <asked >replies'
+    fetool route add -k "site/$DOOR" server -- sh -c 'cat answered; cat >/dev/null 2>&1'
     refused 4 "the reply to another request" at_door stranger
   done
 }
@@ -130,7 +130,7 @@ teardown() {
   at_door --follow <in >out 2>errors 3>&- &
   local door=$! && exec 7>in 8<out
   next() {
-    cat >&7 && read -r -t 120 line <&8
+    cat >&7 && IFS= read -r -t 120 line <&8
     assert_equal "$line" "$1"
   }
   next $'0\tmatch\talice' <alice
@@ -217,7 +217,7 @@ teardown() {
   routed iris
   # The reply to the greeting gets through, and the next does not.
   # shellcheck disable=SC2016  # the route's shell expands it
-  by_command client server bash -c '"$@" | { dd bs=1 count=1000 status=none; kill 0; }' -
+  by_command client server bash -c '"$@" | { dd bs=8 count=1 status=none >size; cat size; head -c $(od -An -tu8 size); head -c 1 >size; kill 0; }' -
   run -4 fetool enroll -k site/client --id bob --token bob.token stranger
   assert_output --partial "bob.token has been kept"
   by_command client server

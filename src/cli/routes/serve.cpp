@@ -165,9 +165,16 @@ void serve(Call& call) {
   }
   routes::Connection connection(Descriptor(dup(in)),
                                 Descriptor(dup(was_activated() ? in : STDOUT_FILENO)), "a caller");
-  // Standard error may be the caller's own, and the caller has been told.
-  if (const auto refusal = routes::serve(party, connection, stop.number())) {
-    call.exit_status = static_cast<int>(refusal->failure());
+  // Standard error may be the caller's own, and the caller knows of a refusal or a broken route.
+  try {
+    if (const auto refusal = routes::serve(party, connection, stop.number())) {
+      call.exit_status = static_cast<int>(refusal->failure());
+    }
+  } catch (const Error& error) {
+    if (error.failure() != Failure::system) {
+      throw;
+    }
+    call.exit_status = static_cast<int>(error.failure());
   }
 }
 

@@ -97,7 +97,7 @@ std::string Case::file_or_archive() const {
 }
 
 std::vector<Target> all_targets() {
-  return {vectors_target(),   ids_target(),      iris_target(),  images_target(),
+  return {vectors_target(),   ids_target(),      iris_target(),   images_target(),
           container_target(), settings_target(), points_target(), serve_target()};
 }
 

@@ -9,10 +9,10 @@
 #include <unistd.h>
 
 #include "cli/protocols/iris/settings.hpp"
+#include "core/protocol/login/server.hpp"
 #include "core/protocol/routes/service.hpp"
 #include "core/protocols/iris/protocol.hpp"
 #include "targets/harness.hpp"
-#include "core/protocol/login/server.hpp"
 
 namespace fetool::fuzz {
 namespace {
@@ -21,9 +21,11 @@ using namespace routes;
 
 struct Door {
   Door() {
-    const Options options{{"layout", "1x16x2"}, {"shifts", "1"}, {"min-bits", "8"}, {"threshold", "0.1"}};
+    const Options options{
+        {"layout", "1x16x2"}, {"shifts", "1"}, {"min-bits", "8"}, {"threshold", "0.1"}};
     const Protocol& protocol = iris::protocol();
-    SetupFolder draft(folder, protocol.kinds(), Setup::with_fresh_id("iris", iris::plan(options)), nullptr);
+    SetupFolder draft(folder, protocol.kinds(), Setup::with_fresh_id("iris", iris::plan(options)),
+                      nullptr);
     protocol.create(protocol, draft);
     draft.commit({}, false);
     for (const Role& role : protocol.roles) {
@@ -37,7 +39,8 @@ struct Door {
     std::filesystem::remove_all(folder, ignored);
   }
 
-  std::filesystem::path folder = std::filesystem::temp_directory_path() / fmt::format("fetool-fuzz-{}", getpid());
+  std::filesystem::path folder =
+      std::filesystem::temp_directory_path() / fmt::format("fetool-fuzz-{}", getpid());
   std::deque<FileReader> keys;
   Passphrase passphrase{nullptr, true};
   Site site{iris::protocol(), keys, passphrase, false};
@@ -73,7 +76,8 @@ Enclosures enclosures_of(const Case& input) {
 }
 
 Verified<Reply> next_reply(Connection& connection) {
-  return Envelope(receive_framed(connection, most_framed_bytes), "the reply").open<Reply>(party("client"));
+  return Envelope(receive_framed(connection, most_framed_bytes), "the reply")
+      .open<Reply>(party("client"));
 }
 
 // Whether the server is still willing to go on.
@@ -82,9 +86,17 @@ bool give_order(const Case& input, Connection& connection) {
     return static_cast<std::int64_t>(input.number(name, 0, 9).value_or(0));
   };
   send_framed(connection, Envelope(party("client"), Hello{"first"}));
-  const Order order{"server", "second", next_reply(connection)->invitation, number("exchange"),
-                    number("first"), number("end"), 60'000, "client", {},
-                    SecretBytes(input.file.begin(), input.file.end()), enclosures_of(input)};
+  const Order order{"server",
+                    "second",
+                    next_reply(connection)->invitation,
+                    number("exchange"),
+                    number("first"),
+                    number("end"),
+                    60'000,
+                    "client",
+                    {},
+                    SecretBytes(input.file.begin(), input.file.end()),
+                    enclosures_of(input)};
   send_framed(connection, Envelope(party("client"), order));
   try {
     order.enclosures.send(connection);
@@ -121,7 +133,8 @@ bool run_serve(const Case& input) {
   }
   shutdown(ends[0], SHUT_WR);
   const bool accepted = served.get() && goes_on;
-  require(dynamic_cast<login::Server&>(server).list().ids.empty(), "nobody is enrolled by made-up bytes");
+  require(dynamic_cast<login::Server&>(server).list().ids.empty(),
+          "nobody is enrolled by made-up bytes");
   return accepted;
 }
 
@@ -130,11 +143,14 @@ std::vector<std::string> serve_seeds() {
   Envelope(party("client"), Hello{"recorded"}).write(hello);
   const std::string alice(text_of(ByteWriter().text("alice").view()));
   const std::string replace(1, '\0');
-  return {std::string(text_of(ByteWriter().sized(hello.view()).view())),
-          "--exchange=1 --first=0 --end=1\n" + alice,
-          "--exchange=1 --first=2 --end=3 --kind=probe\n" + alice + "\n--part sealed\n" + std::string(200, 'x'),
-          "--exchange=1 --first=2 --end=3\n" + alice + "\n--part whole\n" + std::string(text_of(hello.view())),
-          "--exchange=0 --first=1 --end=2 --kind=enrolment\n" + replace + "\n--part sealed\n" + alice};
+  return {
+      std::string(text_of(ByteWriter().sized(hello.view()).view())),
+      "--exchange=1 --first=0 --end=1\n" + alice,
+      "--exchange=1 --first=2 --end=3 --kind=probe\n" + alice + "\n--part sealed\n" +
+          std::string(200, 'x'),
+      "--exchange=1 --first=2 --end=3\n" + alice + "\n--part whole\n" +
+          std::string(text_of(hello.view())),
+      "--exchange=0 --first=1 --end=2 --kind=enrolment\n" + replace + "\n--part sealed\n" + alice};
 }
 
 }  // namespace

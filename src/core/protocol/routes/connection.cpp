@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <climits>
 #include <csignal>
 #include <filesystem>
 #include <thread>
@@ -88,17 +89,10 @@ pid_t start(const std::vector<std::string>& command, const Descriptor& socket,
   return process;
 }
 
-void stop_waiting_on(const Descriptor& file) {
-  fcntl(file.number(), F_SETFL, fcntl(file.number(), F_GETFL) | O_NONBLOCK);
-}
-
 }  // namespace
 
 Connection::Connection(Descriptor in, Descriptor out, std::string name)
-    : in_(std::move(in)), out_(std::move(out)), name_(std::move(name)) {
-  stop_waiting_on(in_);
-  stop_waiting_on(out_);
-}
+    : in_(std::move(in)), out_(std::move(out)), name_(std::move(name)) {}
 
 Connection::Connection(const store::Route& route) : name_("the route to " + route.peer) {
   if (!route.socket.empty()) {
@@ -113,7 +107,6 @@ Connection::Connection(const store::Route& route) : name_("the route to " + rout
     }
     in_ = Descriptor(ends[0]);
     command_ = start(route.command, Descriptor(ends[1]), name_);
-    stop_waiting_on(in_);
   }
   out_ = Descriptor(dup(in_.number()));
 }
@@ -141,9 +134,10 @@ void Connection::wait_until_ready(int descriptor, short event) const {
 void Connection::write(ByteView bytes) {
   while (!bytes.empty()) {
     wait_until_ready(out_.number(), POLLOUT);
-    ssize_t sent = send(out_.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL);
+    ssize_t sent = send(out_.number(), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     if (sent < 0 && errno == ENOTSOCK) {
-      sent = ::write(out_.number(), bytes.data(), bytes.size());
+      // A pipe that is ready takes this much at once. Its flags are other processes' too, and stay.
+      sent = ::write(out_.number(), bytes.data(), std::min<std::size_t>(bytes.size(), PIPE_BUF));
     }
     if (sent < 0 && errno != EAGAIN && errno != EINTR) {
       throw Error(Failure::system, fmt::format("{}: was cut off", name_));
