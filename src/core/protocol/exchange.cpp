@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "core/protocol/results.hpp"
 #include "core/protocol/logging.hpp"
+#include "core/protocol/results.hpp"
 #include "core/protocol/site.hpp"
 
 namespace fetool {

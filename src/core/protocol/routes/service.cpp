@@ -5,6 +5,7 @@
 #include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
 #include "core/protocol/arguments.hpp"
+#include "core/protocol/logging.hpp"
 #include "core/protocol/results.hpp"
 #include "core/store/devices.hpp"
 
@@ -86,9 +87,10 @@ class Service {
           receive_framed(connection_, is_first ? most_hello_bytes : most_framed_bytes),
           connection_.name());
       ticket_ = message.claimed_detail("ticket").substr(0, 64);
+      const std::string claimed_name = message.sender();
       try {
         own_.require_current_store();
-        find_reader(message.sender());
+        find_reader(claimed_name);
         if (is_first) {
           caller_ = message.open<Hello>(own_).sender();
           reply({}, {});
@@ -100,6 +102,9 @@ class Service {
         }
       } catch (...) {
         const Error error = current_error();
+        if (error.failure() != Failure::system) {
+          log_refusal(own_, claimed_name, error);
+        }
         reply(error, {}, false);
         return error;
       }
