@@ -247,7 +247,7 @@ holders_answer() {
   # A new grote setup has a smaller ring, so the sizes of its polynomials are left out.
   local pinned=$BATS_TEST_DIRNAME/released/v1/layouts.txt unsized='/^grote/s/[0-9]{6,}/N/g'
   # grote's old gallery now begins with the places that are in use.
-  local live_places='/^grote.old/s/old-gallery/& 12/'
+  local live_places='/^grote.old/s/old-gallery/& 92/'
   cut -d ' ' -f 1 "$pinned" | xargs "$BATS_TEST_DIRNAME/released/layouts" | sed -E "$unsized" |
     diff <(sed -E "$unsized; $live_places" "$pinned") -
 }

@@ -161,6 +161,7 @@ teardown() {
   routed iris
   run -1 fetool match -k site "${CLAIM[@]}" --follow < <(cat stranger alice)
   assert_equal "$(cut -f 1,2 <<<"$output" | xargs)" "0 no-match 1 match"
+  refused 3 "has no probe" at_door --follow </dev/null
 }
 
 @test "one server serves several doors at once, and a silent caller holds up none" {
@@ -210,6 +211,33 @@ teardown() {
     for party in "${HELPERS[@]:0:2}" gate; do
       assert [ "$(size_of "site/$party/party.key")" -eq "$(size_of "$BATS_FILE_TMPDIR/$protocol/site/$party/party.key")" ]
     done
+  done
+}
+
+@test "a refusal from another connection, or a changed reply, is status 4 and costs no token" {
+  local mode
+  cat >"$BATS_TEST_TMPDIR/relay" <<'END'
+# Passes an enrolment on, and spoils the reply to it as $1 says.
+frame() { dd bs=8 count=1 status=none of="$1"; cat "$1"; head -c $(($(od -An -tu8 "$1"))); }
+tee asked | "${@:2}" | {
+  frame size
+  frame size >reply
+  if [[ $1 == again ]]; then
+    "${@:2}" <asked | { frame size >/dev/null; frame size; }
+  else
+    cat reply
+    dd bs=1 count=300 status=none | tr a-y b-z
+    cat
+  fi
+}
+END
+  for mode in again changed; do
+    routed iris "$mode"
+    by_command client server bash "$BATS_TEST_TMPDIR/relay" "$mode"
+    run -4 fetool enroll -k site/client --id bob --token bob.token stranger
+    assert_output --regexp "reply to another request|another message than"
+    by_command client server
+    fetool match -k site/client --id bob --token bob.token stranger
   done
 }
 

@@ -135,6 +135,9 @@ void Invocation::for_each_sample(std::span<const Step> steps,
 
 void Invocation::take_result(const std::any& result) {
   if (call.command.uses_routes) {
+    // The router may run an exchange again, and only the last try counts.
+    std::erase_if(held_results_,
+                  [&](const std::any& held) { return held.type() == result.type(); });
     held_results_.push_back(result);
   } else {
     report(*this, result);

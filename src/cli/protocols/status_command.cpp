@@ -38,7 +38,7 @@ class StatusReport {
                fmt::format("{}\t{}\t{}\t{}", escape_unprintable(party_.name),
                            ok ? "ok" : "attention", check, escape_unprintable(text)),
                object);
-    call_.all_matched = call_.all_matched && ok;
+    call_.exit_status = ok ? call_.exit_status : 1;
   }
 
   void write_gallery() {

@@ -93,6 +93,10 @@ void follow(Call& call, std::uint64_t& decided, const std::function<void()>& dec
     call.commit_output();
     call.open_output({});
   }
+  // Status 0 would say that everyone has matched.
+  if (decided == 0) {
+    throw bad_input("{}: has no probe", source.name());
+  }
 }
 
 }  // namespace fetool

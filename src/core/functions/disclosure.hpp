@@ -10,7 +10,7 @@ namespace fetool::functions {
 
 // What the results of some rows of weights, taken together, tell of a plaintext. That depends only
 // on the span of the rows, which is taken modulo a random prime of 30 bits: the rank is then wrong
-// with a chance of about 2^-29, whatever the weights are.
+// with a chance of about 2^-29, unless the weights are chosen against the check.
 //
 // A quadratic form x'Fx counts as its gradient (F + F')r at a random point r. By the Jacobian
 // criterion, the rank of the gradients is the number of forms that are algebraically independent,

@@ -76,10 +76,6 @@ std::string Envelope::sender() const {
   return state_->body ? state_->sender->name() : claimed_sender(file());
 }
 
-std::string Envelope::claimed_detail(std::string_view name) const {
-  return text_detail(file(), name);
-}
-
 std::shared_ptr<Parcel> Envelope::parcel() const {
   if (!state_->parcel) {
     auto written = std::make_shared<Parcel>();
@@ -115,6 +111,9 @@ PublicIdentity Envelope::check(Party& reader, const MessageKind& kind) const {
     return listed();
   }
   file().expect(kind.name, reader.setup());
+  if (file().is_protected()) {
+    file().damaged("no message has a passphrase");
+  }
   const bool from_shard = may_send(shard_role) && file().header().details.contains("signer");
   const PublicIdentity claimed = from_shard ? claimed_shard(file()) : listed();
   if (!may_send(claimed.role) && !may_send(any_role)) {

@@ -49,7 +49,6 @@ class Envelope {
   // What the message says of itself.
   std::string_view kind() const;
   std::string sender() const;
-  std::string claimed_detail(std::string_view name) const;
 
   void write(Sink& sink) const;
   // Its bytes. A message that was made here is written for them, once.

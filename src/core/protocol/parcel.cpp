@@ -12,8 +12,7 @@ namespace fetool {
 namespace {
 
 constexpr std::size_t most_in_memory = std::size_t{16} << 20;
-// The signature's chunk and the end marker, with their frames and padding, take less.
-constexpr std::size_t fingerprinted_bytes = 256;
+constexpr std::size_t block_size = std::size_t{1} << 20;
 
 }  // namespace
 
@@ -66,14 +65,16 @@ Source Parcel::open(const std::string& name) const {
 
 void Parcel::copy_to(Sink& sink) const {
   for (Source source = open({}); !source.at_end();) {
-    sink.write(source.take(std::size_t{1} << 20));
+    sink.write(source.take(block_size));
   }
 }
 
 Digest Parcel::fingerprint() const {
-  Bytes last(std::min<std::uint64_t>(size_, fingerprinted_bytes));
-  read_at(size_ - last.size(), last);
-  return digest_of({label("fetool parcel"), last});
+  Digest chain{};
+  for (Source source = open({}); !source.at_end();) {
+    chain = digest_of({label("fetool parcel"), chain, source.take(block_size)});
+  }
+  return chain;
 }
 
 }  // namespace fetool

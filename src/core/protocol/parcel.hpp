@@ -16,8 +16,7 @@ class Parcel final : public Sink {
   // The source borrows the parcel.
   Source open(const std::string& name) const;
   void copy_to(Sink& sink) const;
-  // Of its last bytes, among which is its signature. So no other message that is accepted has the
-  // same fingerprint, and it costs no second pass.
+  // Of all its bytes.
   Digest fingerprint() const;
 
  private:

@@ -28,12 +28,6 @@ void read_chunk(ByteReader in, const Wire::Fields& fields) {
   in.expect_end();
 }
 
-SecretBytes message_to_bytes(const Envelope& message) {
-  MemorySink bytes;
-  message.write(bytes);
-  return bytes.take();
-}
-
 }  // namespace
 
 Wire::Wire(Party& sender, std::string_view kind, Sink& sink)
@@ -185,6 +179,12 @@ Wire Wire::split_off(std::size_t chunks_after) {
   Wire part = *this;
   part.end_ = next_ = end_ - chunks_after;
   return part;
+}
+
+SecretBytes message_to_bytes(const Envelope& message) {
+  MemorySink bytes;
+  message.write(bytes);
+  return bytes.take();
 }
 
 void sized_message(Chunk& chunk, Envelope& message) {

@@ -105,6 +105,7 @@ class Wire {
   bool vouched_ = false;
 };
 
+SecretBytes message_to_bytes(const Envelope& message);
 // A message inside a chunk, after its size.
 void sized_message(Chunk& chunk, Envelope& message);
 

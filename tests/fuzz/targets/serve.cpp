@@ -85,9 +85,8 @@ bool give_order(const Case& input, Connection& connection) {
   const auto number = [&](std::string_view name) {
     return static_cast<std::int64_t>(input.number(name, 0, 9).value_or(0));
   };
-  send_framed(connection, Envelope(party("client"), Hello{"first"}));
+  send_framed(connection, message_to_bytes(Envelope(party("client"), Hello{"first"})));
   const Order order{"server",
-                    "second",
                     next_reply(connection)->invitation,
                     number("exchange"),
                     number("first"),
@@ -97,13 +96,15 @@ bool give_order(const Case& input, Connection& connection) {
                     {},
                     SecretBytes(input.file.begin(), input.file.end()),
                     enclosures_of(input)};
-  send_framed(connection, Envelope(party("client"), order));
+  const SecretBytes request = message_to_bytes(Envelope(party("client"), order));
+  send_framed(connection, request);
   try {
     order.enclosures.send(connection);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): it may refuse without reading on
   }
   const Verified<Reply> reply = next_reply(connection);
-  require(reply->ticket == "second", "a listed device gets the reply to its order");
+  require(reply->ticket == ticket_for(order.invitation, request),
+          "a listed device gets the reply to its order");
   require(!reply->refusal || reply->enclosures.entries.empty(), "a refusal encloses nothing");
   require(reply->refusal || order.exchange == 0, "no login goes on where nobody is enrolled");
   return !reply->invitation.empty();

@@ -167,6 +167,7 @@ void Connection::copy_to(Sink& sink, std::uint64_t size) {
     block.resize(std::min<std::uint64_t>(size, block.size()));
     read(block);
     sink.write(block);
+    deadline += time_for(block.size());
   }
 }
 

@@ -12,6 +12,11 @@ namespace fetool::routes {
 
 using Clock = std::chrono::steady_clock;
 
+// A transfer earns this much more time, a second for each megabyte.
+inline Clock::duration time_for(std::uint64_t bytes) {
+  return std::chrono::microseconds(bytes);
+}
+
 // Bytes to and from another party. Whatever goes wrong with them is a failure of the system, and
 // nothing waits past the deadline.
 class Connection final : public Sink {
@@ -29,6 +34,7 @@ class Connection final : public Sink {
 
   void write(ByteView bytes) override;
   void read(std::span<std::uint8_t> into);
+  // The bytes put off the deadline as they come.
   void copy_to(Sink& sink, std::uint64_t size);
 
   // Waits for the other side to say something. False if it ends, or the deadline passes, or the

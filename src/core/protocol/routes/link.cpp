@@ -7,9 +7,9 @@
 namespace fetool::routes {
 
 Link::Link(Party& own, const store::Route& route, Clock::time_point deadline)
-    : own_(own), peer_(route.peer), connection_(route), ticket_(to_hex(store::fresh_tag())) {
+    : own_(own), peer_(route.peer), connection_(route) {
   connection_.deadline = std::min(deadline, Clock::now() + greeting_time);
-  send_message(Envelope(own_, Hello{ticket_}), {});
+  send_message(Envelope(own_, Hello{to_hex(store::fresh_tag())}), {});
 }
 
 void Link::greet() {
@@ -20,8 +20,10 @@ void Link::greet() {
 
 void Link::send_message(const Envelope& message, const Enclosures& enclosures) {
   is_sound_ = false;
+  const SecretBytes bytes = message_to_bytes(message);
+  ticket_ = ticket_for(invitation_, bytes);
   try {
-    send_framed(connection_, message);
+    send_framed(connection_, bytes);
     enclosures.send(connection_);
   } catch (const Error& error) {
     // A peer that refuses may hang up without reading on. receive() finds its reason, or fails.
@@ -34,7 +36,6 @@ void Link::send_message(const Envelope& message, const Enclosures& enclosures) {
 void Link::send(Order order, Clock::time_point deadline) {
   connection_.deadline = deadline + time_for(order.enclosures.size());
   order.reader = peer_;
-  order.ticket = ticket_ = to_hex(store::fresh_tag());
   order.invitation = invitation_;
   order.milliseconds = std::max<std::int64_t>(
       std::chrono::floor<std::chrono::milliseconds>(connection_.deadline - Clock::now()).count(),

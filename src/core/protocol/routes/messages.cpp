@@ -79,7 +79,6 @@ void Enclosures::send(Connection& connection) const {
 
 std::vector<Envelope> Enclosures::receive(Connection& connection, const std::string& sender) const {
   std::vector<Envelope> messages;
-  connection.deadline += time_for(size());
   for (const Entry& entry : entries) {
     auto parcel = std::make_shared<Parcel>();
     connection.copy_to(*parcel, entry.size);
@@ -94,7 +93,6 @@ std::vector<Envelope> Enclosures::receive(Connection& connection, const std::str
 
 void Order::fields(Wire& wire) {
   constexpr std::int64_t most_milliseconds = std::int64_t{1} << 40;
-  wire.detail("ticket", ticket);
   wire.detail("invitation", invitation);
   wire.detail("exchange", exchange, 0, INT32_MAX);
   wire.detail("first_step", first_step, 0, INT32_MAX);
@@ -155,10 +153,12 @@ void Result::fields(Wire& wire) {
   });
 }
 
-void send_framed(Connection& connection, const Envelope& message) {
-  MemorySink bytes;
-  message.write(bytes);
-  connection.write(ByteWriter().sized(bytes.view()).view());
+std::string ticket_for(const std::string& invitation, ByteView request) {
+  return to_hex(digest_of({label("fetool ticket"), bytes_of(invitation), request}));
+}
+
+void send_framed(Connection& connection, ByteView message) {
+  connection.write(ByteWriter().sized(message).view());
 }
 
 SecretBytes receive_framed(Connection& connection, std::size_t most) {

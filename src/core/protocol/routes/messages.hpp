@@ -14,9 +14,9 @@ namespace fetool::routes {
 struct Hello {
   static constexpr MessageKind kind{"hello", {any_role}};
 
-  std::string ticket;  // A fresh name, which the reply repeats.
+  std::string nonce;
 
-  void fields(Wire& wire) { wire.detail("ticket", ticket); }
+  void fields(Wire& wire) { wire.detail("nonce", nonce); }
 };
 
 // The protocol's messages that follow an order or a reply, which so vouches for them.
@@ -42,7 +42,6 @@ struct Order {
   static constexpr MessageKind kind{"order", {any_role}};
 
   std::string reader;
-  std::string ticket;
   // The last reply's. So an order is good once, and on one connection.
   std::string invitation;
   std::int64_t exchange = 0;
@@ -62,7 +61,7 @@ struct Order {
 struct Reply {
   static constexpr MessageKind kind{"reply", {any_role}};
 
-  std::string ticket;
+  std::string ticket;                    // See ticket_for().
   std::optional<PublicIdentity> reader;  // A stranger has none, and is told in the clear.
   std::string invitation;
   std::string key;  // The name of the gallery's key, where there is one.
@@ -86,8 +85,12 @@ struct Result {
   void fields(Wire& wire);
 };
 
+// Ties a reply to the very bytes that it answers, and through the last invitation to its
+// connection. So not even a refusal can be fetched from elsewhere.
+std::string ticket_for(const std::string& invitation, ByteView request);
+
 // Each of the three goes after its size. One that is longer than `most` bytes is not read.
-void send_framed(Connection& connection, const Envelope& message);
+void send_framed(Connection& connection, ByteView message);
 SecretBytes receive_framed(Connection& connection, std::size_t most);
 
 constexpr std::size_t most_framed_bytes = std::size_t{64} << 10;
@@ -95,9 +98,5 @@ constexpr std::size_t most_framed_bytes = std::size_t{64} << 10;
 // How long the two sides wait for a greeting, and for an order by default.
 constexpr std::chrono::seconds greeting_time{10};
 constexpr std::chrono::seconds usual_patience{30};
-// A transfer earns this much more time, a second for each megabyte.
-inline Clock::duration time_for(std::uint64_t bytes) {
-  return std::chrono::microseconds(bytes);
-}
 
 }  // namespace fetool::routes

@@ -6,6 +6,7 @@
 #include "core/base/text.hpp"
 #include "core/protocol/arguments.hpp"
 #include "core/protocol/logging.hpp"
+#include "core/protocol/permissions.hpp"
 #include "core/protocol/results.hpp"
 #include "core/store/devices.hpp"
 
@@ -83,15 +84,15 @@ class Service {
     connection_.deadline = Clock::now() + greeting_time;
     for (bool is_first = true; connection_.await(stop); is_first = false) {
       connection_.deadline = Clock::now() + greeting_time;
-      const Envelope message(
-          receive_framed(connection_, is_first ? most_hello_bytes : most_framed_bytes),
-          connection_.name());
-      ticket_ = message.claimed_detail("ticket").substr(0, 64);
+      const SecretBytes request =
+          receive_framed(connection_, is_first ? most_hello_bytes : most_framed_bytes);
+      const Envelope message(request, connection_.name());
+      ticket_ = ticket_for(invitation_, request);
       const std::string claimed_name = message.sender();
       try {
         own_.require_current_store();
-        find_reader(claimed_name);
         if (is_first) {
+          find_reader(claimed_name);
           caller_ = message.open<Hello>(own_).sender();
           reply({}, {});
           // A greeting can be a recording. Its first order shows that it is not.
@@ -129,8 +130,9 @@ class Service {
     invitation_ = goes_on ? to_hex(store::fresh_tag()) : "";
     const std::string key = goes_on ? own_.gallery_key() : "";
     connection_.deadline = Clock::now() + usual_patience + time_for(enclosures.size());
-    send_framed(connection_, Envelope(own_, Reply{ticket_, reader_, invitation_, key,
-                                                  std::move(refusal), enclosures}));
+    send_framed(connection_,
+                message_to_bytes(Envelope(own_, Reply{ticket_, reader_, invitation_, key,
+                                                      std::move(refusal), enclosures})));
     enclosures.send(connection_);
   }
 
@@ -150,6 +152,21 @@ class Service {
            (end == exchange.steps.size() || is_callers(exchange.steps[end]));
   }
 
+  // Before any is read. Only an enrolment can be long, and so its sender must have that right.
+  void check_enclosures(const Exchange& exchange, const Step& first,
+                        const Enclosures& enclosures) const {
+    const bool is_from_server = caller_.role == server_role;
+    if (first.takes == nullptr ? !enclosures.entries.empty()
+                               : !is_from_server && enclosures.entries.size() != 1) {
+      throw bad_input("the order encloses other messages than its step takes");
+    }
+    if (exchange.steps.back().result == typeid(Enrolled)) {
+      require_may_enrol(own_, caller_.name);
+    } else if (!is_from_server && enclosures.size() > most_probe_bytes) {
+      throw bad_input("a probe of over {} is not read", human_size(most_probe_bytes));
+    }
+  }
+
   Leg admit(const Verified<Order>& order) const {
     const std::vector<Exchange>& exchanges = own_.site().protocol().exchanges;
     if (order.sender().name != caller_.name || order->invitation != invitation_) {
@@ -161,10 +178,7 @@ class Service {
         !may_order(*exchange, order->first_step, order->end_step)) {
       throw refusal("{} may not ask the {} for that", caller_.name, own_.role());
     }
-    if (exchange->decides() && own_.role() == server_role &&
-        order->enclosures.size() > most_probe_bytes) {
-      throw bad_input("a probe of over {} is not read", human_size(most_probe_bytes));
-    }
+    check_enclosures(*exchange, exchange->steps[order->first_step], order->enclosures);
     const auto patience =
         std::min<Clock::duration>(std::chrono::milliseconds(order->milliseconds),
                                   longest_order + time_for(order->enclosures.size()));
@@ -222,6 +236,10 @@ class Service {
         if (leg.steps().front().takes == nullptr ||
             message.kind() != leg.steps().front().takes->name) {
           throw bad_input("{}: is of the wrong kind", message.name());
+        }
+        // Or a door could have another's probe decided, and be told who it is.
+        if (own_.role() == server_role && message.sender() != caller_.name) {
+          throw refusal("{}: is not its own", message.name());
         }
         leg.messages.post(message);
       }

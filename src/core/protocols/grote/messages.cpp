@@ -138,7 +138,7 @@ void OldGallery::fields(Wire& wire) {
     if (part.reading()) {
       block.live.clear();
     }
-    part.chunk([&](Chunk& chunk) {
+    part.sealed(provider_role, [&](Chunk& chunk) {
       chunk.each(block.live, [&](std::uint32_t& place) { chunk.number(place); });
     });
     block.padded.resize(scheme.parameters.diagonals);
