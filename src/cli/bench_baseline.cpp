@@ -104,7 +104,8 @@ Baseline read_baseline(const std::string& path) {
   }
   Baseline rows;
   // The rows may be in an array, as `jq --slurp` leaves them.
-  for (input::JsonValues json(std::move(text)); const input::Field* const row = json.next();) {
+  input::JsonValues json(std::move(text));
+  for (const auto* row = json.next(); row != nullptr; row = json.next()) {
     if (row->written() != "[]") {
       rows.push_back(read_baseline_row(*row));
     }

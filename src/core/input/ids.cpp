@@ -46,6 +46,14 @@ bool names_people(std::string_view name) {
   return id_rank(name).value_or(file_rank) < file_rank - 2;
 }
 
+// Two keys must agree. One that names people is better kept for the ids.
+Pairing better_of(const Pairing& first, const Pairing& second, const Names& names) {
+  if (first.rows != second.rows) {
+    refuse_doubt("key", "join-on", {names[first.column], names[second.column]});
+  }
+  return names_people(names[second.column]) ? first : second;
+}
+
 // The pairing by which the file is joined, or nothing if its order stands. Columns are shared if
 // they have one name, or text in common.
 std::optional<Pairing> find_join(const LabelTable& templates, const IdFile& listed,
@@ -67,9 +75,7 @@ std::optional<Pairing> find_join(const LabelTable& templates, const IdFile& list
                             !names_people(name) && !names_row_numbers(name);
     // The index of a pandas table may have been made anew since the other was shuffled.
     if (is_shared && pairing.joins() && (stated || !folded(name).starts_with("unnamed"))) {
-      refuse_doubt("key", "join-on",
-                   join && join->rows != pairing.rows ? Names{names[join->column], name} : Names{});
-      join = join && names_people(name) ? join : pairing;
+      join = join ? better_of(*join, pairing, names) : pairing;
     } else if (is_shared && (pairing.is_misplaced || lacks_rows)) {
       conflict = pairing.conflict(name);
     }

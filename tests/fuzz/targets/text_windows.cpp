@@ -15,7 +15,8 @@ void note_field(const input::Field& field, std::string& results) {
 }
 
 void note_json(input::TextStream text, std::string& results) {
-  for (input::JsonValues json(std::move(text)); const input::Field* const value = json.next();) {
+  input::JsonValues json(std::move(text));
+  for (const auto* value = json.next(); value != nullptr; value = json.next()) {
     note_field(*value, results);
   }
 }

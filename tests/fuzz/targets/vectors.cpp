@@ -109,8 +109,7 @@ std::vector<std::string> vector_seeds() {
       R"([["ann", {"0": 1, "1": 2}], [[3, 4], "bob"]])",
       R"({"a": 1, "name": "x", "b": true} {"b": 3, "a": 4, "name": "y"})",
       R"({"columns": ["a", "b"], "index": [0], "data": [[1, 2]]})",
-      "--array=l.v --columns=2,1\n"
-      R"([{"l": {"v": [1, 2]}, "r": {"v": [3, 4]}}])",
+      std::string("--array=l.v --columns=2,1\n") + R"([{"l": {"v": [1, 2]}, "r": {"v": [3, 4]}}])",
       "--comments=no --skip-empty-rows=\nid,a,b\n,,\n# 2,True,4\n",
       " id | v\n----+---\n a | [1,2]\n(1 row)\n",
       test::compressed("a,1,2\n"),
