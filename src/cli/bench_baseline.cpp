@@ -4,8 +4,8 @@
 #include <cmath>
 #include <map>
 
+#include "cli/input/json.hpp"
 #include "core/base/text.hpp"
-#include "core/input/json.hpp"
 
 namespace fetool::cli {
 namespace {

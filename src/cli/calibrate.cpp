@@ -1,4 +1,4 @@
-#include "core/biometrics/calibration/calibrate.hpp"
+#include "cli/calibration/calibrate.hpp"
 
 #include <filesystem>
 

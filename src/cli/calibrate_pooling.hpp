@@ -1,7 +1,7 @@
 #pragma once
 
+#include "cli/calibration/calibrate.hpp"
 #include "cli/print.hpp"
-#include "core/biometrics/calibration/calibrate.hpp"
 #include "core/schemes/grote/pooled_rates.hpp"
 
 // The part of `calibrate` that is about grote's power pooling.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/biometrics/calibration/calibrate.hpp"
+#include "cli/calibration/calibrate.hpp"
 
 // The part of `calibrate` that says what its threshold is worth in a gallery.
 namespace fetool::cli {

@@ -80,3 +80,11 @@ teardown() {
   as_ordinary_user fetool bench rlwe --params low --runs 1 --json >rows.json
   assert_equal "$(jq -s 'map(.peak_memory_bytes) | . != sort and min > 0' rows.json)" true
 }
+
+@test "the default number of threads is what nproc prints" {
+  local setting
+  for setting in OMP_NUM_THREADS={3,'5,2',0,many,} OMP_THREAD_LIMIT=1; do
+    run -0 --separate-stderr env "$setting" fetool bench rlwe --params low --runs 1 --json
+    assert_equal "$(jq -s '.[0].threads' <<<"$output")" "$(env "$setting" nproc)"
+  done
+}

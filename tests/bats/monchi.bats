@@ -158,6 +158,7 @@ load monchi
 }
 
 @test "the probes of one call share a pass over the gallery" {
+  ((EUID == 0)) || skip "strace shows the paths of a process that is not dumpable only to root"
   strace -o /dev/null true || skip "this machine does not allow strace"
   blocks_opened() {
     ASAN_OPTIONS=detect_leaks=0 strace -f -o trace -e trace=openat fetool "$@" >/dev/null || (($? == 1))

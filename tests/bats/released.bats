@@ -40,7 +40,7 @@ renew() {
   find copy -regextype egrep -regex '.*[.](keys?|pub|ct|share|token|rec|msg|bulk)' >files
   run -0 --separate-stderr xargs fetool inspect --json <files
   assert_equal "${#lines[@]}" "$(wc -l <files)"
-  for scheme in $(fetool params --json | jq -r .scheme | uniq); do
+  for scheme in $(schemes); do
     assert [ -d "$RELEASED/$scheme" ]
     grep -q "^@test \"$scheme:" "$BATS_TEST_FILENAME"
   done

@@ -15,11 +15,12 @@ endif()
 # Only the code that parses or validates is compiled again, to be sanitized and to guide the search.
 add_library(fetool_parsers OBJECT)
 set(core ../../src/core)
-foreach(folder base format input protocol/routes math/pairing/generic)
+foreach(folder base format ../cli/input protocol/routes math/pairing/generic)
   fetool_add_folders(fetool_parsers ${core}/${folder})
 endforeach()
 file(GLOB settings CONFIGURE_DEPENDS ${core}/protocols/*/settings.cpp ../../src/cli/*/*/settings.cpp)
 list(APPEND settings ../../src/cli/functions/integer_task.cpp ${core}/protocols/monchi/encoding.cpp
+  ${core}/store/id_rules.cpp
   ${core}/biometrics/iris.cpp ${core}/schemes/grote/parameters.cpp ${core}/schemes/rlwe/parameters.cpp
   ${core}/biometrics/quantiser.cpp ${core}/math/ring/primes.cpp)
 set_source_files_properties(${settings} PROPERTIES UNITY_GROUP settings)

@@ -12,6 +12,42 @@ const char* words_for(Remedy remedy) {
   switch (remedy) {
     case Remedy::none:
       break;
+    case Remedy::finish_passphrase_change:
+      return "a change of passphrase was interrupted here; run the same `fetool passphrase` "
+             "again to finish it";
+    case Remedy::overwrite:
+      return "--force overwrites it";
+    case Remedy::choose_isa:
+      return "--isa auto picks the fastest that it can";
+    case Remedy::list_people:
+      return "`fetool gallery list` shows who is";
+    case Remedy::replace_person:
+      return "--replace enrols them anew";
+    case Remedy::spell_id_alike:
+      return "spell one person's id in one way; `fetool gallery list` shows those stored";
+    case Remedy::unlock_person:
+      return "an operator can run `fetool gallery unlock`";
+    case Remedy::shrink_task:
+      return "use smaller bounds or a coarser --precision";
+    case Remedy::raise_max_norm:
+      return "setup fixes the maximum with --max-norm";
+    case Remedy::set_up_with_dither:
+      return "binary, sparse and integer embeddings need a new setup, without --scale; enrol "
+             "everyone in that";
+    case Remedy::match_copies_by_distance:
+      return "lower it; to find exact copies, use --metric euclidean";
+    case Remedy::narrow_cosines:
+      return "lower --scale or --threshold";
+    case Remedy::narrow_distances:
+      return "lower --max-norm, to 30 times the threshold at most, or --scale";
+    case Remedy::raise_scale:
+      return "leave --scale out, or give more than {0}";
+    case Remedy::ease_power_pooling:
+      return "use --pooling exact, a higher threshold or less capacity";
+    case Remedy::lower_threshold:
+      return "use a lower threshold";
+    case Remedy::name_encoding:
+      return "name its file's encoding, as in --encoding windows-1252";
     case Remedy::name_one_party:
       return "with the parties apart, give -k one party's folder";
     case Remedy::name_party_folder:

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/options.hpp"
+#include "cli/input/options.hpp"
 #include "core/format/json.hpp"
 
 // The files of params/, which are built into the binary.

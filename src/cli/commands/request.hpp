@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/base/options.hpp"
+#include "cli/input/options.hpp"
 #include "core/format/passphrase.hpp"
 
 namespace fetool {

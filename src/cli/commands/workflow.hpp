@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/base/options.hpp"
+#include "cli/input/options.hpp"
 #include "core/format/header.hpp"
 #include "core/format/kinds.hpp"
 

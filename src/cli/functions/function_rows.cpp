@@ -2,9 +2,9 @@
 
 #include <cmath>
 
+#include "cli/input/vector_files.hpp"
 #include "core/base/text.hpp"
 #include "core/functions/issued_rows.hpp"
-#include "core/input/vector_files.hpp"
 
 namespace fetool {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands/call.hpp"
-#include "core/input/vector_reader.hpp"
+#include "cli/input/vector_reader.hpp"
 
 // The rows that the tables of the functional-encryption workflows share.
 namespace fetool {

@@ -3,9 +3,9 @@
 #include <functional>
 
 #include "cli/commands/call.hpp"
+#include "cli/input/vector_reader.hpp"
 #include "core/functions/rounding.hpp"
 #include "core/functions/weight_step.hpp"
-#include "core/input/vector_reader.hpp"
 
 // What the functional-encryption workflows share: a length, two bounds and two steps.
 namespace fetool {
@@ -43,7 +43,9 @@ decltype(auto) as_usage(Check&& check) {
   try {
     return std::forward<Check>(check)();
   } catch (const Error& error) {
-    throw Error(Failure::usage, error.what()).with_hint(error.hint());
+    throw Error(Failure::usage, error.what())
+        .with_hint(error.hint())
+        .with_remedy(error.remedy(), error.remedy_details());
   }
 }
 

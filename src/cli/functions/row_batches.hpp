@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "core/input/vector_reader.hpp"
+#include "cli/input/vector_reader.hpp"
 
 namespace fetool {
 

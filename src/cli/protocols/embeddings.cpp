@@ -1,10 +1,10 @@
 #include "cli/protocols/embeddings.hpp"
 
+#include "cli/input/vector_files.hpp"
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/enrolment_ids.hpp"
 #include "cli/protocols/lookalike_guard.hpp"
 #include "core/base/progress.hpp"
-#include "core/input/vector_files.hpp"
 #include "core/protocol/identification/samples.hpp"
 
 namespace fetool {

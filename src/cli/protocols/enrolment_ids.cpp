@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/base/text.hpp"
+#include "core/store/id_rules.hpp"
 
 namespace fetool {
 namespace {
@@ -28,7 +29,7 @@ std::string required_id(const Call& call) {
                                call.workflow.name));
   }
   std::string id = *call.options.text(id_option.name);
-  at_place("--id", [&] { input::check_id(id); });
+  at_place("--id", [&] { store::check_id(id); });
   return id;
 }
 

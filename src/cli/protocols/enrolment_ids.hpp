@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cli/commands/call.hpp"
-#include "core/input/ids.hpp"
+#include "cli/input/ids.hpp"
 
 namespace fetool {
 

@@ -6,6 +6,7 @@
 #include "core/protocol/login/server.hpp"
 #include "core/store/block_gallery.hpp"
 #include "core/store/devices.hpp"
+#include "core/store/head_count.hpp"
 #include "core/store/policy.hpp"
 #include "core/store/queries.hpp"
 
@@ -42,9 +43,7 @@ class StatusReport {
   }
 
   void write_gallery() {
-    const std::int64_t enrolled = is_login(protocol())
-                                      ? party_.database.integer("SELECT count(*) FROM people")
-                                      : store::BlockGallery::live_positions(party_.database);
+    const std::int64_t enrolled = store::head_count(party_.database);
     line("gallery", true, fmt::format("{} enrolled", enrolled), {{"enrolled", enrolled}});
     if (is_login(protocol())) {
       write_lockouts(call_.params(login::policy_from_json));

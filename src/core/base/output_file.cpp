@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "core/base/permissions.hpp"
+#include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
 
 namespace fetool {
@@ -70,7 +71,7 @@ bool is_stream(const std::string& path) {
 }
 
 Error already_exists(const std::string& path) {
-  return usage_error("{}: already exists", path).with_hint("--force overwrites it");
+  return usage_error("{}: already exists", path).with_remedy(Remedy::overwrite);
 }
 
 std::filesystem::path folder_of(const std::filesystem::path& path) {

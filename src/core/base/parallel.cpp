@@ -4,6 +4,7 @@
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstdlib>
 #include <exception>
 #include <mutex>
 #include <system_error>
@@ -12,10 +13,14 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "core/base/text.hpp"
+
 // The threads are fetool's own, because OpenMP's library ends the process, with the status that
 // means "no match", when it cannot make one.
 namespace fetool {
 namespace {
+
+constexpr std::size_t most_threads = 1024;
 
 using Task = std::function<void(std::size_t, std::size_t)>;
 
@@ -26,8 +31,19 @@ std::size_t usable_processors() {
              : std::max(std::thread::hardware_concurrency(), 1U);
 }
 
+// As nproc has it, since job schedulers share out a machine through OpenMP's variables. Each may be
+// a list, whose first number counts.
+std::optional<std::size_t> count_in_environment(const char* name) {
+  const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing sets one
+  const std::string_view text = value != nullptr ? value : "";
+  const std::int64_t count = parse_integer(text.substr(0, text.find(','))).value_or(0);
+  return count > 0 ? std::optional(std::min<std::size_t>(count, most_threads)) : std::nullopt;
+}
+
 std::size_t& chosen_threads() {
-  static std::size_t threads = usable_processors();
+  static std::size_t threads =
+      std::min(count_in_environment("OMP_NUM_THREADS").value_or(usable_processors()),
+               count_in_environment("OMP_THREAD_LIMIT").value_or(most_threads));
   return threads;
 }
 

@@ -9,6 +9,23 @@ namespace fetool {
 // numbers, so a new one goes last.
 enum class Remedy : std::uint8_t {
   none,
+  finish_passphrase_change,
+  overwrite,
+  choose_isa,
+  list_people,
+  replace_person,
+  spell_id_alike,
+  unlock_person,
+  shrink_task,
+  raise_max_norm,
+  set_up_with_dither,
+  match_copies_by_distance,
+  narrow_cosines,
+  narrow_distances,
+  raise_scale,  // The least.
+  ease_power_pooling,
+  lower_threshold,
+  name_encoding,
   name_one_party,
   name_party_folder,
   introduce_device,

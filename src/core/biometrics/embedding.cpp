@@ -5,16 +5,12 @@
 #include <numeric>
 
 #include "core/base/error.hpp"
+#include "core/base/remedy.hpp"
 
 namespace fetool::embedding {
 
 std::string_view name_of(Metric metric) {
   return metric == Metric::cosine ? "cosine" : "euclidean";
-}
-
-Metric chosen_metric(const Options& options) {
-  return options.choice("metric", {"cosine", "euclidean"}) == "euclidean" ? Metric::euclidean
-                                                                          : Metric::cosine;
 }
 
 double checked_norm(std::span<const double> values) {
@@ -47,7 +43,7 @@ double checked_norm(std::span<const double> values) {
 void check_max_norm(std::span<const double> values, double max_norm) {
   if (const double norm = checked_norm(values); norm > max_norm) {
     throw bad_input("the vector's norm is {:.4g}, above the maximum of {:g}", norm, max_norm)
-        .with_hint("setup fixes the maximum with --max-norm");
+        .with_remedy(Remedy::raise_max_norm);
   }
 }
 

@@ -4,7 +4,6 @@
 #include <string_view>
 
 #include "core/base/memory.hpp"
-#include "core/base/options.hpp"
 
 // Face embeddings and other vectors of reals, in the clear. Errors about a vector are bad input
 // that names no place, which the caller adds with at_place.
@@ -21,8 +20,6 @@ struct Rule {
 };
 
 std::string_view name_of(Metric metric);
-// --metric, which is cosine by default.
-Metric chosen_metric(const Options& options);
 
 // The Euclidean norm. A zero vector, a NaN or an infinity is an error.
 double checked_norm(std::span<const double> values);

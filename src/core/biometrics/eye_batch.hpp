@@ -7,7 +7,7 @@ namespace fetool::iris {
 
 // When two iris codes are of one eye, as is_match has it.
 struct Rule {
-  input::IrisShape shape;
+  Shape shape;
   std::size_t shifts;  // To each side.
   std::size_t min_bits;
   double threshold;

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::int64_t most_code_bits = 65536;
 
-std::optional<input::IrisShape> parse_shape(std::string_view text) {
+std::optional<Shape> parse_shape(std::string_view text) {
   std::array<std::size_t, 3> sizes{};
   for (std::size_t& size : sizes) {
     const std::size_t end = &size == &sizes.back() ? text.size() : text.find('x');
@@ -24,7 +24,7 @@ std::optional<input::IrisShape> parse_shape(std::string_view text) {
     size = static_cast<std::size_t>(*value);
     text.remove_prefix(std::min(end + 1, text.size()));
   }
-  return input::IrisShape{sizes[0], sizes[1], sizes[2]};
+  return Shape{sizes[0], sizes[1], sizes[2]};
 }
 
 }  // namespace
@@ -53,15 +53,7 @@ Layout find_layout(std::string_view name) {
   return {std::string(name), *shape};
 }
 
-Template to_template(input::IrisBits bits, const Layout& layout) {
-  const std::uint8_t flip = layout.mask_marks_noise ? 1 : 0;
-  for (std::uint8_t& bit : bits.mask) {
-    bit ^= flip;
-  }
-  return {std::move(bits.code), std::move(bits.mask)};
-}
-
-Template rotate(const Template& eye, input::IrisShape shape, std::int64_t shift) {
+Template rotate(const Template& eye, Shape shape, std::int64_t shift) {
   const auto columns = static_cast<std::int64_t>(shape.columns);
   const std::size_t row_bits = shape.columns * shape.cell_bits;
   const std::size_t wrapped = ((shift % columns + columns) % columns) * shape.cell_bits;
@@ -102,7 +94,7 @@ bool is_match(std::span<const Comparison> shifts, std::size_t min_bits, double t
   });
 }
 
-std::size_t default_min_bits(input::IrisShape shape) {
+std::size_t default_min_bits(Shape shape) {
   return shape.bits() <= 2048 ? 512 : shape.bits() * 3 / 8;
 }
 

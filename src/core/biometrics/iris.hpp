@@ -7,14 +7,23 @@
 #include <string_view>
 
 #include "core/base/memory.hpp"
-#include "core/input/iris_reader.hpp"
 
 namespace fetool::iris {
+
+// Of a code, whose bits are in the order row, column, bit of the cell.
+struct Shape {
+  std::size_t rows;
+  std::size_t columns;
+  std::size_t cell_bits;
+
+  std::size_t bits() const { return rows * columns * cell_bits; }
+  bool operator==(const Shape&) const = default;
+};
 
 // How an iris encoder arranges its code, and the settings usual for it.
 struct Layout {
   std::string name;
-  input::IrisShape shape;
+  Shape shape;
   bool mask_marks_noise = false;  // A mask bit of 1 means "ignore", not "valid".
   std::optional<std::size_t> usual_shifts;
   std::optional<double> usual_threshold;
@@ -29,10 +38,8 @@ struct Template {
   SecretBytes mask;
 };
 
-Template to_template(input::IrisBits bits, const Layout& layout);
-
 // Rolls code and mask by `shift` columns within each row.
-Template rotate(const Template& eye, input::IrisShape shape, std::int64_t shift);
+Template rotate(const Template& eye, Shape shape, std::int64_t shift);
 
 // Two templates at one shift: how many bits are valid in both, and how many of those differ.
 struct Comparison {
@@ -51,7 +58,7 @@ bool is_match(std::span<const Comparison> shifts, std::size_t min_bits, double t
 
 // 512 bits of a code of up to 2,048, and 3/8 of a longer one. Neighbouring bits of those are alike,
 // so a small patch of one is easy to guess, even with plain stripes.
-std::size_t default_min_bits(input::IrisShape shape);
+std::size_t default_min_bits(Shape shape);
 
 // Whether the template has enough valid bits to match anything.
 bool can_match(const Template& eye, std::size_t min_bits);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 
+#include "core/base/remedy.hpp"
 #include "core/random/stream.hpp"
 
 namespace fetool::embedding {
@@ -192,9 +193,7 @@ void Quantiser::check_rounding(std::span<const double> values,
       (drift.steps > drift.by_chance || has_few_values(values))) {
     throw bad_input("this setup would round the vector badly, moving a {} near {} by {:.2g}",
                     is_cosine() ? "cosine" : "distance", threshold, drift.steps / scale)
-        .with_hint(
-            "binary, sparse and integer embeddings need a new setup, without --scale; enrol "
-            "everyone in that");
+        .with_remedy(Remedy::set_up_with_dither);
   }
 }
 
@@ -207,19 +206,17 @@ std::optional<Error> Quantiser::flaw() const {
   if (is_cosine() && least.score_bits() > most_score_bits) {
     return usage_error("the threshold {} is so near 1 that an embedding might not match itself",
                        threshold)
-        .with_hint("lower it; to find exact copies, use --metric euclidean");
+        .with_remedy(Remedy::match_copies_by_distance);
   }
   if (score_bits() > most_score_bits) {
     return usage_error("scores would need {} bits, and at most {} fit", score_bits(),
                        most_score_bits)
-        .with_hint(is_cosine() ? "lower --scale or --threshold"
-                               : "lower --max-norm, to 30 times the threshold at most, or --scale");
+        .with_remedy(is_cosine() ? Remedy::narrow_cosines : Remedy::narrow_distances);
   }
   if (!spans(*this, nearest_steps)) {
-    return usage_error("at --scale {}, rounding would move scores by more than {:.2g}", scale,
+    return usage_error("at a scale of {}, rounding would move scores by more than {:.2g}", scale,
                        tolerance())
-        .with_hint(fmt::format("leave --scale out, or give more than {:.4g}",
-                               nearest_steps / tolerance()));
+        .with_remedy(Remedy::raise_scale, {fmt::format("{:.4g}", nearest_steps / tolerance())});
   }
   return std::nullopt;
 }

@@ -52,7 +52,7 @@ struct Quantiser : Rule {
   std::optional<Error> flaw() const;
 };
 
-// The default of --max-norm.
+// The greatest norm that a setup admits, unless it chooses one.
 double default_max_norm(double threshold);
 
 // What a new setup takes, which may have a flaw. The default scale is fine enough for dither. A

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/remedy.hpp"
 #include "core/format/passphrase_change.hpp"
 
 namespace fetool {
@@ -16,9 +17,7 @@ void check_chunk(const FramedChunk& chunk, const std::string& name) {
 
 Error with_unfinished_change(const Error& error, const Source& file) {
   return file.path() && is_in_passphrase_change(*file.path())
-             ? error.with_hint(
-                   "a change of passphrase was interrupted here; run the same `fetool passphrase` "
-                   "again to finish it")
+             ? error.with_hint({}).with_remedy(Remedy::finish_passphrase_change)
              : error;
 }
 

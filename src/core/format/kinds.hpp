@@ -8,7 +8,7 @@ namespace fetool {
 struct FileKind {
   enum Use {
     setup_key,   // Written by setup, and replaced along with the rest of its setup.
-    issued_key,  // Written later. Like a setup key, never overwritten without --force.
+    issued_key,  // Written later. Like a setup key, never overwritten unless the user insists.
     message,
   };
   std::string_view name;

@@ -74,7 +74,7 @@ void SetupFolder::commit(std::vector<fs::path> outdated, bool force) {
     const fs::path place = target_ / entry.path().filename();
     const auto is_place = [&](const fs::path& old) { return old.filename() == place.filename(); };
     if (fs::exists(fs::symlink_status(place)) && std::ranges::none_of(outdated, is_place)) {
-      // --force replaces keys. A folder that is not a party's is somebody's own work.
+      // `force` replaces keys. A folder that is not a party's is somebody's own work.
       if (fs::is_directory(fs::symlink_status(place)) && !fs::is_empty(place)) {
         throw usage_error("{}: is in the way, and is not fetool's", place.string());
       }

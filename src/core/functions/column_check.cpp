@@ -5,7 +5,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/input/vector_files.hpp"
+#include "core/functions/column_names.hpp"
 
 namespace fetool::functions {
 namespace {
@@ -14,7 +14,7 @@ namespace {
 ColumnNames entries_of_matrix(const ColumnNames& matrix, std::size_t length) {
   ColumnNames entries;
   for (std::size_t i = 0; i < length; ++i) {
-    const std::string square = input::comparable_name(matrix[i * (length + 1)]);
+    const std::string square = folded(matrix[i * (length + 1)]);
     const std::string& half = entries.emplace_back(square.substr(0, square.size() / 2));
     if (half + half != square) {
       return {};

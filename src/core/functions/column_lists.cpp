@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
-#include "core/input/vector_files.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/functions/column_names.hpp"
 
 namespace fetool::functions {
 namespace {
@@ -17,8 +19,8 @@ Digest start_of_list(const Setup& setup) {
 ColumnDigests digests_of(const Setup& setup, const ColumnNames& names) {
   ColumnDigests digests;
   for (const std::string& name : names) {
-    const Digest digest = digest_of(
-        {label("fetool-column-v1"), bytes_of(setup.id), bytes_of(input::comparable_name(name))});
+    const Digest digest =
+        digest_of({label("fetool-column-v1"), bytes_of(setup.id), bytes_of(folded(name))});
     digests.push_back(ByteReader(digest, "").number<std::uint64_t>());
   }
   return digests;

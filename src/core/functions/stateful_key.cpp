@@ -21,7 +21,7 @@ std::string real_path(const FileReader& key) {
   const fs::path path = fs::canonical(key.name(), failure);
   if (failure || !key.source().size() || key.name() == "standard input") {
     throw usage_error("{}: a piped key has no KEY.state beside it", key.name())
-        .with_hint("name the key's file with -k");
+        .with_hint("name the key's own file");
   }
   if (fs::hard_link_count(path) > 1) {
     throw usage_error("{}: has another hard link, which would have a KEY.state of its own",

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/remedy.hpp"
 #include "core/kernels/kernels.hpp"
 
 namespace fetool::kernels {
@@ -56,7 +57,7 @@ std::vector<Isa> supported_isas() {
 void select_isa(Isa isa) {
   if (std::ranges::count(supported_isas(), isa) == 0) {
     throw usage_error("this processor cannot run {}", isa_name(isa))
-        .with_hint("--isa auto picks the fastest that it can");
+        .with_remedy(Remedy::choose_isa);
   }
   chosen_isa() = isa;
 }

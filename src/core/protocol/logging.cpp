@@ -67,7 +67,7 @@ void forget_beside(const Party& server, const std::vector<std::string>& ids) {
 }  // namespace
 
 void log_alone(Party& party, const std::function<void(const store::Log&)>& write) {
-  if (party.key_file().source().path() && party.database().integer("PRAGMA query_only") == 0) {
+  if (party.key_file().source().path() && !party.database().is_read_only()) {
     write_log(party.database(), write);
   }
 }

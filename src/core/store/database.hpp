@@ -80,6 +80,7 @@ class Database {
   void check_integrity(std::string_view table = {}) const;
 
   const std::string& path() const { return path_; }
+  bool is_read_only() const { return read_only_; }
 
  private:
   friend class Query;

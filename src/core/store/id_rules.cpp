@@ -7,8 +7,8 @@
 #include <utf8proc.h>
 
 #include "core/base/error.hpp"
+#include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
-#include "core/input/names.hpp"
 
 namespace fetool::store {
 namespace {
@@ -68,8 +68,23 @@ bool holds_formula(std::string_view id) {
 
 }  // namespace
 
+void check_id(std::string_view id) {
+  if (id.empty()) {
+    throw bad_input("the id is empty");
+  }
+  if (id.size() > longest_id) {
+    throw bad_input("the id {} is longer than {} bytes", in_quotes(id), longest_id);
+  }
+  if (!is_printable(id)) {
+    std::string wide(id);
+    std::ranges::replace_if(wide, [](char letter) { return (letter & 0x80) == 0; }, ' ');
+    throw bad_input("the id {} is not printable UTF-8 text", escape_unprintable(in_quotes(id)))
+        .with_remedy(is_printable(wide) ? Remedy::none : Remedy::name_encoding);
+  }
+}
+
 void check_new_id(std::string_view id) {
-  input::check_id(id);
+  check_id(id);
   const CodePoints codes = code_points_of(id, 0);
   if (is_blank(codes.front()) || is_blank(codes.back())) {
     throw bad_input("the id {} starts or ends with a space", in_quotes(id));

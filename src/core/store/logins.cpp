@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/base/error.hpp"
+#include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
 #include "core/store/copies.hpp"
 
@@ -51,7 +52,7 @@ void Logins::require_unlocked(const std::string& id) const {
         "{} is locked out{} after {}", in_quotes(id),
         lockout->seconds_left ? fmt::format(" for another {} s", *lockout->seconds_left) : "",
         count_of(lockout->failures, "failed attempt"))
-        .with_hint("an operator can run `fetool gallery unlock`");
+        .with_remedy(Remedy::unlock_person);
   }
 }
 

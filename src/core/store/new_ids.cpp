@@ -3,6 +3,7 @@
 #include <unordered_map>
 
 #include "core/base/error.hpp"
+#include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
 #include "core/store/id_rules.hpp"
 
@@ -17,7 +18,7 @@ void check_new_ids(const Database& database, std::string_view table,
           "the id {} looks like {}, but differs in spaces, invisible characters or how "
           "its accents are stored",
           in_quotes(id), in_quotes(other))
-          .with_hint("spell one person's id in one way; `fetool gallery list` shows those stored");
+          .with_remedy(Remedy::spell_id_alike);
     }
   };
   for (const std::string& id : fresh) {

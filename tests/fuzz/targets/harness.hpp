@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "core/base/options.hpp"
+#include "cli/input/options.hpp"
 #include "core/base/source.hpp"
 
 namespace fetool::fuzz {

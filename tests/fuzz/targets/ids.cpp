@@ -1,6 +1,6 @@
 // Files of ids and labels.
 
-#include "core/input/ids.hpp"
+#include "cli/input/ids.hpp"
 
 #include "core/format/json.hpp"
 #include "input/numpy_files.hpp"

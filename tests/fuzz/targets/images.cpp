@@ -7,7 +7,7 @@
 
 #include <zlib.h>
 
-#include "core/input/image/image_reader.hpp"
+#include "cli/input/image/image_reader.hpp"
 #include "input/image/image_files.hpp"
 #include "targets/harness.hpp"
 
@@ -65,7 +65,7 @@ bool run_images(const Case& input) {
   const Outcome outcome = outcome_from_any_source(file, {}, [&](Source& source, std::string& all) {
     const auto images = input::read_images(source, side);
     require(!images.empty() && input::looks_like_image(bytes_of(file)), "a file holds an image");
-    for (const input::GreyImage& image : images) {
+    for (const GreyImage& image : images) {
       const auto is_shade = [](double shade) { return shade >= 0 && shade <= 1 + 1e-9; };
       require(image.shades.size() == side * side && std::ranges::all_of(image.shades, is_shade),
               "an image is a square of shades from 0 to 1");

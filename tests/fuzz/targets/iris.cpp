@@ -4,8 +4,8 @@
 
 #include <sodium.h>
 
+#include "cli/input/iris_reader.hpp"
 #include "core/base/text.hpp"
-#include "core/input/iris_reader.hpp"
 #include "input/numpy_files.hpp"
 #include "targets/harness.hpp"
 
@@ -26,7 +26,7 @@ std::string spelt(ByteView bits, std::size_t spelling) {
   return std::array{digits, to_hex(packed), std::string(base64.data())}[spelling % 3];
 }
 
-void require_template_survives(const input::IrisBits& eye, input::IrisShape shape,
+void require_template_survives(const input::IrisBits& eye, iris::Shape shape,
                                std::size_t spelling) {
   const std::string file = fmt::format(R"({{"code": "{}", "mask": "{}"}})",
                                        spelt(eye.code, spelling), spelt(eye.mask, spelling + 1));
@@ -40,9 +40,9 @@ void require_template_survives(const input::IrisBits& eye, input::IrisShape shap
 
 bool run_iris(const Case& input) {
   const std::string file = input.file_or_archive();
-  const input::IrisShape shape{input.number("rows", 1, 16).value_or(2),
-                               input.number("cols", 1, 32).value_or(4),
-                               input.number("cell", 1, 8).value_or(4)};
+  const iris::Shape shape{input.number("rows", 1, 16).value_or(2),
+                          input.number("cols", 1, 32).value_or(4),
+                          input.number("cell", 1, 8).value_or(4)};
   Options options = input.options;
   std::optional<Carrier> masks;
   if (!input.parts.empty() && !options.has("zip")) {

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/input/vector_reader.hpp"
+#include "cli/input/vector_reader.hpp"
 
 // What the plainest files must give, worked out by strtod, GMP and another JSON parser.
 namespace fetool::fuzz {

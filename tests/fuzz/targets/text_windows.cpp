@@ -1,7 +1,7 @@
 #include "targets/text_windows.hpp"
 
-#include "core/input/json.hpp"
-#include "core/input/table.hpp"
+#include "cli/input/json.hpp"
+#include "cli/input/table.hpp"
 #include "targets/harness.hpp"
 
 namespace fetool::fuzz {

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "core/base/options.hpp"
+#include "cli/input/options.hpp"
 
 namespace fetool::fuzz {
 

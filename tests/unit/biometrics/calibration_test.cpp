@@ -2,10 +2,11 @@
 #include <numbers>
 #include <random>
 
-#include "core/biometrics/calibration/calibrate.hpp"
+#include "cli/calibration/calibrate.hpp"
 #include "core/biometrics/embedding.hpp"
 #include "core/biometrics/iris.hpp"
 #include "core/kernels/isa.hpp"
+#include "support/isa.hpp"
 #include "support/support.hpp"
 
 namespace fetool::calibration {
@@ -35,15 +36,6 @@ void expect_counts(const Curves& curves, const std::vector<std::size_t>& owners,
   }
 }
 
-template <class Check>
-void with_each_isa(Check check) {
-  for (const kernels::Isa isa : kernels::supported_isas()) {
-    SCOPED_TRACE(kernels::isa_name(isa));
-    kernels::select_isa(isa);
-    check();
-  }
-}
-
 TEST(Calibration, EmbeddingCountsAreThoseOfEveryPair) {
   std::mt19937_64 random(1);
   std::normal_distribution<double> normal;
@@ -64,7 +56,7 @@ TEST(Calibration, EmbeddingCountsAreThoseOfEveryPair) {
     const auto matches = [&](double score, double threshold) {
       return embedding::matches(metric, score, threshold);
     };
-    with_each_isa([&] {
+    test::for_each_isa([&] {
       const Report report = calibrate({folder / "x.csv"},
                                       {{"metric", std::string(name_of(metric))}, {"fmr", "0.05"}});
       expect_counts(
@@ -94,7 +86,7 @@ TEST(Calibration, EmbeddingCountsAreThoseOfEveryPair) {
       std::greater_equal{});
 }
 
-double slow_distance(const iris::Template& a, const iris::Template& b, input::IrisShape shape,
+double slow_distance(const iris::Template& a, const iris::Template& b, iris::Shape shape,
                      std::size_t min_bits) {
   std::vector<iris::Comparison> shifts;
   for (int shift = -2; shift <= 2; ++shift) {
@@ -112,7 +104,7 @@ double slow_distance(const iris::Template& a, const iris::Template& b, input::Ir
 TEST(Calibration, IrisCountsAreThoseOfEveryPair) {
   std::mt19937_64 random(2);
   for (const std::string name : {"3x5x1", "20x24x2", "16x1024x4"}) {
-    const input::IrisShape shape = iris::find_layout(name).shape;
+    const iris::Shape shape = iris::find_layout(name).shape;
     const bool largest = shape.bits() == 65536;
     std::vector<iris::Template> eyes(largest ? 5 : 40);
     std::vector<std::size_t> owners;
@@ -133,7 +125,7 @@ TEST(Calibration, IrisCountsAreThoseOfEveryPair) {
     const test::TempFolder folder;
     test::write_file(folder / "x.csv", table);
     const std::size_t min_bits = shape.bits() * 9 / 16;
-    with_each_isa([&] {
+    test::for_each_isa([&] {
       const Report report =
           calibrate({folder / "x.csv"},
                     {{"layout", name}, {"shifts", "2"}, {"min-bits", std::to_string(min_bits)}});

@@ -73,7 +73,7 @@ TEST(Lookalikes, TheLikeliestMistakeIsNamed) {
 }
 
 TEST(Lookalikes, EyesMatchUnderRotationAndOnlyWithEnoughValidBits) {
-  const input::IrisShape shape = iris::find_layout("2x50x2").shape;
+  const iris::Shape shape = iris::find_layout("2x50x2").shape;
   std::mt19937_64 generator(2);
   std::vector<iris::Template> eyes(7, {SecretBytes(200), SecretBytes(200, 1)});
   for (iris::Template& eye : eyes) {

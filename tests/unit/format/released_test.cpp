@@ -7,11 +7,11 @@
 #include <set>
 
 #include "cli/commands/registry.hpp"
+#include "cli/input/image/image_reader.hpp"
 #include "cli/protocols/ltp/settings.hpp"
 #include "core/base/text.hpp"
 #include "core/biometrics/ltp/features.hpp"
 #include "core/format/message.hpp"
-#include "core/input/image/image_reader.hpp"
 #include "core/protocols/grote/messages.hpp"
 #include "core/protocols/grote/protocol.hpp"
 #include "core/protocols/grote/search_keys.hpp"

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "core/input/vector_reader.hpp"
+#include "cli/input/vector_reader.hpp"
 #include "input/numpy_files.hpp"
 #include "support/support.hpp"
 

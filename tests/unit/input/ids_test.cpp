@@ -1,4 +1,4 @@
-#include "core/input/ids.hpp"
+#include "cli/input/ids.hpp"
 
 #include "input/files.hpp"
 

@@ -1,4 +1,4 @@
-#include "core/input/iris_reader.hpp"
+#include "cli/input/iris_reader.hpp"
 
 #include "input/files.hpp"
 
@@ -6,7 +6,7 @@ namespace fetool::test {
 namespace {
 
 // 2 rows of 3 cells of 4 bits. The code is a5 3c 0f and the mask is ff f0 fe.
-constexpr input::IrisShape tiny_shape{2, 3, 4};
+constexpr iris::Shape tiny_shape{2, 3, 4};
 const std::string tiny_code = "101001010011110000001111";
 const std::string tiny_mask = "111111111111000011111110";
 

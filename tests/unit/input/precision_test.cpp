@@ -1,4 +1,4 @@
-#include "core/input/precision.hpp"
+#include "cli/input/precision.hpp"
 
 #include <gmpxx.h>
 #include <rapidcheck/gtest.h>

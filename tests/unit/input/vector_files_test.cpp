@@ -1,4 +1,4 @@
-#include "core/input/vector_files.hpp"
+#include "cli/input/vector_files.hpp"
 
 #include "input/files.hpp"
 

@@ -30,7 +30,7 @@ class DamagedStore : public ::testing::Test {
 
   using Question = std::function<std::string(const Database&)>;
 
-  static std::string seats(const Roster& roster) {
+  static std::string places(const Roster& roster) {
     std::string text = join(roster.ids, " ");
     for (const GalleryBlock& block : roster.blocks) {
       text += fmt::format(" {} {}", block.file, block.used);
@@ -107,14 +107,14 @@ class DamagedStore : public ::testing::Test {
 TEST_F(DamagedStore, NeverGivesAnotherRosterOrForgetsARevocation) {
   expect_refusal_or_same_answer("blocks positions devices", [&](const Database& database) {
     const std::vector<Device> devices = Devices(database).list();
-    return fmt::format("{} {} {}", seats(gallery_in(database).roster()), devices.size(),
+    return fmt::format("{} {} {}", places(gallery_in(database).roster()), devices.size(),
                        std::ranges::count(devices, true, &Device::revoked));
   });
 }
 
-TEST_F(DamagedStore, NeverSeatsOnePersonElsewhere) {
+TEST_F(DamagedStore, NeverPutsOnePersonElsewhere) {
   expect_refusal_or_same_answer("blocks positions", [&](const Database& database) {
-    return seats(gallery_in(database).roster_of("bob"));
+    return places(gallery_in(database).roster_of("bob"));
   });
 }
 

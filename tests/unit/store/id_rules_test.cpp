@@ -1,6 +1,6 @@
 #include "core/store/id_rules.hpp"
 
-#include "core/input/names.hpp"
+#include "cli/input/names.hpp"
 #include "support/support.hpp"
 
 namespace fetool::test {
@@ -19,7 +19,7 @@ TEST(IdRules, WhatMayBeStoredNeedNotBeFitForANewId) {
   const auto refused = [](std::string_view why, std::initializer_list<const char*> ids) {
     for (const char* id : ids) {
       SCOPED_TRACE(id);
-      EXPECT_NO_THROW(input::check_id(id));
+      EXPECT_NO_THROW(store::check_id(id));
       expect_error(Failure::bad_input, why, [&] { store::check_new_id(id); });
     }
   };

@@ -4,6 +4,7 @@
 
 namespace fetool::function_hiding {
 
+// Inner products whose keys hide their weights.
 Workflow workflow();
 
 }  // namespace fetool::function_hiding

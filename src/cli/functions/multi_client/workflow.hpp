@@ -4,6 +4,7 @@
 
 namespace fetool::multi_client {
 
+// Inner products over several clients, with no authority.
 Workflow workflow();
 
 }  // namespace fetool::multi_client

@@ -4,6 +4,7 @@
 
 namespace fetool::paillier {
 
+// Inner products of large integers, from one sender or from several clients.
 Workflow workflow();
 
 }  // namespace fetool::paillier

@@ -4,6 +4,7 @@
 
 namespace fetool::quadratic {
 
+// Quadratic forms of one encrypted vector.
 Workflow workflow();
 
 }  // namespace fetool::quadratic

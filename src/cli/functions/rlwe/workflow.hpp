@@ -4,6 +4,7 @@
 
 namespace fetool::rlwe {
 
+// Inner products from ring LWE.
 Workflow workflow();
 
 }  // namespace fetool::rlwe

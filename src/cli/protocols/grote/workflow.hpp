@@ -4,6 +4,7 @@
 
 namespace fetool::grote {
 
+// The commands of `grote`, with its setup and its benchmark.
 Workflow workflow();
 void bench(const Options& options, Bench& bench);
 

@@ -3,6 +3,7 @@
 #include "cli/commands/workflow.hpp"
 #include "core/protocols/iris/settings.hpp"
 
+// From the options of `setup iris` to its parameters, and what those come to.
 namespace fetool::iris {
 
 const OptionSpecs& setup_options();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "cli/input/iris_reader.hpp"
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/commands.hpp"
 #include "cli/protocols/enrolment_ids.hpp"

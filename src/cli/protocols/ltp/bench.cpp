@@ -11,10 +11,10 @@ namespace fetool::ltp {
 namespace {
 
 // No step takes more or less time for what an image shows.
-input::GreyImage random_image() {
+GreyImage random_image() {
   Bytes shades(pixels);
   random::system_bytes(shades);
-  input::GreyImage image{SecretBuffer<double>(pixels), "a random image"};
+  GreyImage image{SecretBuffer<double>(pixels), "a random image"};
   std::ranges::transform(shades, image.shades.begin(), [](double shade) { return shade / 255; });
   return image;
 }
@@ -32,8 +32,8 @@ void bench(const Options& options, Bench& bench) {
   const KeyPair keys = generate_keys(bits, random::fresh_seed());
   ShuffleKey shuffle;
   random::system_bytes(shuffle);
-  const input::GreyImage enrolled = random_image();
-  const input::GreyImage live = random_image();
+  const GreyImage enrolled = random_image();
+  const GreyImage live = random_image();
 
   const auto plain_reference = [&] { return reference_of(std::array{probe_of(enrolled)}); };
   const Limbs reference = bench.measure("enrol", sizes.at("enrolment"), [&] {

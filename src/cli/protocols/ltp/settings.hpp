@@ -5,6 +5,7 @@
 #include "core/schemes/paillier_face/scheme.hpp"
 #include "core/store/logins.hpp"
 
+// From the options of `setup ltp` to its parameters, and what those come to.
 namespace fetool::ltp {
 
 const OptionSpecs& setup_options();

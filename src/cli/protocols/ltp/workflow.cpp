@@ -1,11 +1,12 @@
 #include "cli/protocols/ltp/workflow.hpp"
 
+#include "cli/input/image/image_reader.hpp"
+#include "cli/input/vector_reader.hpp"
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/commands.hpp"
 #include "cli/protocols/enrolment_ids.hpp"
 #include "cli/protocols/ltp/settings.hpp"
 #include "core/base/progress.hpp"
-#include "core/input/vector_reader.hpp"
 #include "core/protocols/ltp/device.hpp"
 #include "core/protocols/ltp/protocol.hpp"
 
@@ -16,7 +17,7 @@ namespace {
 std::vector<Probe> read_faces(Call& call, input::TemplateIds* templates = nullptr) {
   std::vector<Probe> faces;
   for (Input& input : call.inputs) {
-    for (const input::GreyImage& image : input::read_images(input.data(), side)) {
+    for (const GreyImage& image : input::read_images(input.data(), side)) {
       faces.push_back(probe_of(image));
       if (templates != nullptr) {
         templates->add(input.name());

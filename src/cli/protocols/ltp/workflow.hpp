@@ -4,6 +4,7 @@
 
 namespace fetool::ltp {
 
+// The commands of `ltp`, with its setup and its benchmark.
 Workflow workflow();
 
 }  // namespace fetool::ltp

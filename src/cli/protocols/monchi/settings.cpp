@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cli/commands/presets.hpp"
+#include "cli/input/metric.hpp"
 #include "cli/protocols/ring_security.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -33,7 +34,7 @@ std::size_t balanced_width(std::size_t degree, std::size_t length, std::uint64_t
 Encoding chosen_encoding(const Options& options) {
   options.require("length").require("threshold");
   const auto length = static_cast<std::size_t>(*options.integer("length", 1, most_length));
-  embedding::Rule rule{embedding::chosen_metric(options)};
+  embedding::Rule rule{input::chosen_metric(options)};
   if (rule.is_cosine() && options.has("max-norm")) {
     throw usage_error("--max-norm applies only to --metric euclidean");
   }

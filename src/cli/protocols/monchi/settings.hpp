@@ -3,6 +3,7 @@
 #include "cli/commands/workflow.hpp"
 #include "core/protocols/monchi/settings.hpp"
 
+// From the options of `setup monchi` to its parameters, and what those come to.
 namespace fetool::monchi {
 
 OptionSpecs setup_options();

@@ -4,6 +4,7 @@
 
 namespace fetool::monchi {
 
+// The commands of `monchi`, with its setup and its benchmark.
 Workflow workflow();
 
 void bench(const Options& options, Bench& bench);

@@ -1,19 +1,14 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "core/base/options.hpp"
-#include "core/base/source.hpp"
 #include "core/biometrics/quantiser.hpp"
-#include "core/input/ids.hpp"
 
-// What calibration needs from a kind of template. To add a kind, write a file that defines its
-// TemplateKind, declare that below, and list it in calibrate.cpp.
+// What calibration needs from a kind of template.
 namespace fetool::calibration {
 
 // When a score is a match: score >= threshold, score <= threshold, or score < threshold.
@@ -25,7 +20,7 @@ struct ScoreKind {
   double least;  // Thresholds are tried from least to most.
   double most;
   bool symmetric = true;  // If not, each pair is scored both ways round.
-  // The options, besides --threshold, with which setup scores in this way.
+  // The caller's words for a setup that scores in this way. Nothing here reads them.
   std::string setup_options;
 };
 
@@ -49,35 +44,5 @@ class Scorer {
     return nullptr;
   }
 };
-
-// The user's files of templates, and the labels that they carry.
-class TemplateFiles {
- public:
-  TemplateFiles(std::vector<std::string> paths, const Options& options);
-
-  Source& first() { return first_; }
-  // Opens each file in turn. Call it once.
-  void for_each(const std::function<void(Source&)>& read);
-
-  // A reader adds each template to these.
-  input::TemplateIds& labels() { return labels_; }
-
- private:
-  std::vector<std::string> paths_;
-  Source first_;
-  input::TemplateIds labels_;
-};
-
-struct TemplateKind {
-  std::string_view name;
-  OptionSpecs options;
-  // Whether the options, or the start of the first file, mean this kind.
-  bool (*claims)(const Options& options, ByteView start);
-  std::unique_ptr<Scorer> (*load)(TemplateFiles& files, const Options& options);
-};
-
-TemplateKind embedding_kind();
-TemplateKind face_kind();
-TemplateKind iris_kind();
 
 }  // namespace fetool::calibration

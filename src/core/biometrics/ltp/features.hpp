@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/base/memory.hpp"
-#include "core/input/image/image_reader.hpp"
+#include "core/biometrics/grey_image.hpp"
 
 // Local ternary patterns with distance maps (Tan and Triggs, 2010), as OpenIMAJ computes them.
 namespace fetool::ltp {
@@ -27,7 +27,7 @@ using Probe = SecretBuffer<std::uint32_t>;
 using Reference = SecretBuffer<std::uint16_t>;
 
 // `face` is side x side. One that is too plain or regular to be a face is bad input.
-Probe probe_of(const input::GreyImage& face);
+Probe probe_of(const GreyImage& face);
 
 // Several faces give the mean of their maps, so that one threshold serves for any number.
 Reference reference_of(std::span<const Probe> faces);

@@ -57,7 +57,7 @@ void equalise(Plane& image, double cap) {
 }
 
 // Takes out the lighting: gamma correction, a difference of Gaussians, and contrast equalisation.
-Plane normalise(const input::GreyImage& face) {
+Plane normalise(const GreyImage& face) {
   Plane image(pixels);
   std::ranges::transform(face.shades, image.begin(),
                          [](double shade) { return std::pow(shade, 0.2); });
@@ -143,7 +143,7 @@ bool is_varied(const SecretBytes& found) {
 
 }  // namespace
 
-Probe probe_of(const input::GreyImage& face) {
+Probe probe_of(const GreyImage& face) {
   // Equalising would blow rounding errors up into a pattern.
   const auto [darkest, lightest] = std::ranges::minmax(face.shades);
   if (lightest - darkest < 1e-6) {

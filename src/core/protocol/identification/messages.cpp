@@ -2,7 +2,7 @@
 
 #include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
-#include "core/input/names.hpp"
+#include "core/store/id_rules.hpp"
 
 namespace fetool::identification {
 
@@ -15,7 +15,7 @@ void id_lines(Chunk& chunk, std::vector<std::string>& ids) {
   chunk.either(write, [&](ByteReader& in) {
     for (std::string_view rest = text_of(in.rest()); !rest.empty();) {
       const std::string& id = ids.emplace_back(rest.substr(0, rest.find('\n')));
-      at_place(in.name(), [&] { input::check_id(id); });
+      at_place(in.name(), [&] { store::check_id(id); });
       rest.remove_prefix(std::min(id.size() + 1, rest.size()));
     }
   });

@@ -1,10 +1,10 @@
 #include "core/protocol/login/server.hpp"
 
 #include "core/base/progress.hpp"
-#include "core/input/names.hpp"
 #include "core/protocol/logging.hpp"
 #include "core/protocol/permissions.hpp"
 #include "core/protocol/site.hpp"
+#include "core/store/id_rules.hpp"
 
 namespace fetool::login {
 
@@ -18,7 +18,7 @@ void id_field(Chunk& chunk, std::string& id) {
   chunk.either([&](ByteWriter& out) { out.text(id); },
                [&](ByteReader& in) {
                  id = in.text();
-                 at_place(in.name(), [&] { input::check_id(id); });
+                 at_place(in.name(), [&] { store::check_id(id); });
                });
 }
 

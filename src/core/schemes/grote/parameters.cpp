@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/base/error.hpp"
+#include "core/base/remedy.hpp"
 #include "core/math/ring/standard_table.hpp"
 #include "core/schemes/grote/layout.hpp"
 
@@ -113,9 +114,8 @@ Parameters derive_power(Parameters parameters) {
   }
   throw bad_input("power pooling cannot resolve the threshold {} among {} templates",
                   parameters.threshold, parameters.capacity)
-      .with_hint(parameters.band.high >= 1
-                     ? "use a lower threshold"
-                     : "use --pooling exact, a higher threshold or less capacity");
+      .with_remedy(parameters.band.high >= 1 ? Remedy::lower_threshold
+                                             : Remedy::ease_power_pooling);
 }
 
 // Each diagonal costs a key and a rotation of the probe, but makes the blocks larger, and each

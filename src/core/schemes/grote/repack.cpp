@@ -27,8 +27,8 @@ ckks::WideCoefficients from_digits(const ring::Ring& ring, ring::ConstResidues d
   return numbers;
 }
 
-// The top digit avoids its least and greatest value. That keeps a pad 2^57 from both ends of the
-// modulus, so adding a plaintext never wraps around.
+// The top digit avoids its least and greatest value. That keeps a pad 2^53 or more from both ends
+// of the modulus, so adding a plaintext never wraps around.
 ckks::WideCoefficients draw_pad(const ring::Ring& ring, const Seed& pad, std::size_t diagonal) {
   ckks::SecretPolynomial digits(pad_limbs * ring.degree());
   random::Stream stream(pad, 0, diagonal);

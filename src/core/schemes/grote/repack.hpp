@@ -11,8 +11,8 @@
 // may have empty places. Those hold zero, so enrolments can be added to them.
 namespace fetool::grote {
 
-// The limbs of a padded diagonal. A pad is uniform over nearly all of their 87 bits, so its range
-// is 2^58 times any coefficient.
+// The limbs of a padded diagonal. A pad is uniform over nearly all of their 83 bits or more, so its
+// range is at least 2^54 times any coefficient, which is at most the scale of 2^29.
 constexpr std::size_t pad_limbs = 3;
 
 // The server's first step, for the words of one old block. A seed serves one block, once.

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "core/base/error.hpp"
+#include "core/base/remedy.hpp"
 #include "core/math/ring/primes.hpp"
 #include "core/random/gaussian.hpp"
 
@@ -42,7 +43,7 @@ double scaled_error_bound(const Parameters& p) {
 
 Error too_large(std::string_view what) {
   return bad_input("the length and bounds are too large for rlwe: {}", what)
-      .with_hint("use smaller bounds or a coarser --precision");
+      .with_remedy(Remedy::shrink_task);
 }
 
 void check_task(const Task& task) {

@@ -3,13 +3,14 @@
 #include <cmath>
 #include <cstring>
 
+#include "cli/input/image/image_reader.hpp"
 #include "support/support.hpp"
 
 namespace fetool::ltp {
 namespace {
 
-input::GreyImage ripples(double phase) {
-  input::GreyImage image{SecretBuffer<double>(pixels), "ripples"};
+GreyImage ripples(double phase) {
+  GreyImage image{SecretBuffer<double>(pixels), "ripples"};
   for (std::size_t y = 0; y < side; ++y) {
     for (std::size_t x = 0; x < side; ++x) {
       const double distance = std::hypot(static_cast<double>(x) - 30, static_cast<double>(y) - 45);
@@ -70,7 +71,7 @@ TEST(Ltp, AnImageOfOneShadeIsRefused) {
 
 TEST(Ltp, PatternsThatWouldMatchEveryoneAreRefused) {
   for (std::size_t pattern = 0; pattern < 4; ++pattern) {
-    input::GreyImage image{SecretBuffer<double>(pixels), "pattern"};
+    GreyImage image{SecretBuffer<double>(pixels), "pattern"};
     for (std::size_t at = 0; at < pixels; ++at) {
       const std::size_t x = at % side;
       // Stripes, a checkerboard, a ramp, and grey with one pixel off.

@@ -1,6 +1,6 @@
 #include <zlib.h>
 
-#include "core/input/image/image_reader.hpp"
+#include "cli/input/image/image_reader.hpp"
 #include "input/image/image_files.hpp"
 #include "support/support.hpp"
 

@@ -2,10 +2,10 @@
 #include <numeric>
 #include <random>
 
+#include "cli/input/vector_reader.hpp"
 #include "cli/protocols/monchi/memory_gallery.hpp"
 #include "cli/protocols/monchi/settings.hpp"
 #include "cli/protocols/monchi/timed_search.hpp"
-#include "core/input/vector_reader.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
 #include "support/isa.hpp"
@@ -245,7 +245,7 @@ TEST(MonchiSettings, StoredOnesWithNoRoundingRoundToTheNearestAndRefuseSigns) {
 }
 
 TEST(MonchiSettings, RefusesWhatWouldOverflowOrBeInsecure) {
-  test::expect_error(Failure::usage, "lower --max-norm", [] {
+  test::expect_error(Failure::usage, "scores would need", [] {
     plan({{"length", "8"}, {"metric", "euclidean"}, {"threshold", "0.6"}, {"max-norm", "1000"}});
   });
   const Json good = plan({{"length", "8"}, {"threshold", "0.6"}});
