@@ -4,6 +4,7 @@
 load common
 load clocks
 load monchi
+load routes
 
 full_pool() {
   fill_pool --searches "$1" --gallery-size 2
@@ -355,4 +356,48 @@ server,removal,,,1,"
   scores a 0
   run -1 fetool status -k site --json
   assert_equal "$(jq -c 'select(.ok | not) | [.party, .searches_left]' <<<"$output")" '["server",0]'
+}
+
+@test "status says which routes answer, fail or are missing" {
+  use monchi
+  routes() { fetool status -k "$1" --json | jq -r 'select(.check == "route") | "\(.peer):\(.state):\(.ok)"' | xargs; }
+  assert_equal "$(routes site)" ""
+  by_command server holder-0
+  by_command gate server
+  run -1 fetool status -k site/server
+  assert_equal "$(routes site)" "server:answers:true holder-0:answers:true holder-1:missing:false dealer:missing:true"
+  fetool route add -k site/server holder-1 --socket nothing.sock
+  assert_equal "$(routes site/server)" "holder-0:answers:true holder-1:fails:false dealer:missing:true"
+  by_command server holder-1
+  run -0 fetool status -k site
+  fetool device revoke -k site/server gate
+  run -1 fetool status -k site/gate
+  assert_line --regexp $'^gate\tattention\troute\t.*has been revoked'
+}
+
+@test "over routes, the rights and quotas hold, and the server logs each refusal once, with its device" {
+  for scheme in monchi grote; do
+    use "$scheme"
+    roles_of "$scheme"
+    for_each_route by_command
+    fetool device set -k site gate --quota 2
+    run -0 at_door <(faces 0)
+    fetool device revoke -k "site/${HELPERS[0]}" gate
+    refused 5 "revoked" at_door <(faces 0)
+    fetool device set -k site gate --quota 1
+    refused 5 "quota of 1 probe" at_door <(faces 0)
+    assert_equal "$(events site/server refusal '[.device, .detail, .count] | join(":")')" "gate:revoked:1 gate:quota:1"
+    assert_equal "$(events site decision '.device + ":" + .detail')" "gate:match"
+  done
+
+  cd "$BATS_TEST_TMPDIR"
+  iris_site --max-attempts 1
+  fetool device add -k site door
+  by_command door server
+  refused 5 "may not enrol" fetool enroll -k site/door --id bob --token bob.token <(eye bob)
+  assert [ ! -e bob.token ]
+  run -1 fetool match -k site/door --id alice --token alice.token <(eye eve)
+  refused 5 "locked out" fetool match -k site/door --id alice --token alice.token <(eye alice)
+  assert_equal "$(fetool log -k site/server | tail -n 3 | cut -f 3-6 | tr '\t' : | xargs)" \
+    "refusal:door:may-not-enroll:1 decision:door:no-match:1 refusal:door:locked-out:1"
 }

@@ -22,14 +22,6 @@ constexpr OptionSpec may_not_enroll_option{"may-not-enroll", "", "take that perm
 constexpr OptionSpec quota_option{"quota", "N",
                                   "the most probes an hour; 0 for no limit (at first: 10000)"};
 
-// Whether a party of this role has a step in that command.
-bool takes_part(const Call& call, std::string_view role, std::string_view command) {
-  const auto& exchanges = call.workflow.protocol->exchanges;
-  return std::ranges::any_of(
-      std::ranges::find(exchanges, command, &Exchange::name)->steps,
-      [&](const Step& step) { return std::ranges::count(step.roles, role) > 0; });
-}
-
 // `rights`, with the changes that the options ask for.
 store::Rights chosen_rights(const Call& call, std::string_view role, store::Rights rights) {
   const bool allowed = call.options.has(may_enroll_option.name);
@@ -37,7 +29,7 @@ store::Rights chosen_rights(const Call& call, std::string_view role, store::Righ
   if (allowed && forbidden) {
     throw usage_error("--may-enroll and --may-not-enroll contradict each other");
   }
-  if (allowed && !takes_part(call, role, "enroll")) {
+  if (allowed && !takes_part(*call.workflow.protocol, role, "enroll")) {
     call.console.warn(fmt::format("--may-enroll does nothing, as no {} of {} can enrol people",
                                   role, call.workflow.name));
   }
@@ -48,7 +40,8 @@ store::Rights chosen_rights(const Call& call, std::string_view role, store::Righ
 
 // A device that can do nothing but enrol is added for that.
 store::Rights first_rights(const Call& call, std::string_view role) {
-  return chosen_rights(call, role, {.may_enrol = !takes_part(call, role, "match")});
+  return chosen_rights(call, role,
+                       {.may_enrol = !takes_part(*call.workflow.protocol, role, "match")});
 }
 
 void list_device(const store::Database& database, const PublicIdentity& device,
@@ -293,8 +286,11 @@ void add_device(Call& call) {
 Json rights_to_json(const Call& call, std::string_view role,
                     const std::optional<store::Rights>& rights) {
   return {
-      {"may_enroll", rights ? Json(rights->may_enrol && takes_part(call, role, "enroll")) : Json()},
-      {"quota", rights && takes_part(call, role, "match") ? Json(rights->quota) : Json()}};
+      {"may_enroll",
+       rights ? Json(rights->may_enrol && takes_part(*call.workflow.protocol, role, "enroll"))
+              : Json()},
+      {"quota", rights && takes_part(*call.workflow.protocol, role, "match") ? Json(rights->quota)
+                                                                             : Json()}};
 }
 
 // In a whole folder, a device counts as revoked if any party has revoked it.

@@ -1,5 +1,7 @@
 #include "cli/protocols/party_stores.hpp"
 
+#include <algorithm>
+
 #include "core/base/remedy.hpp"
 
 namespace fetool {
@@ -18,6 +20,12 @@ store::Database required_store(const FileReader& key) {
 }
 
 }  // namespace
+
+bool takes_part(const Protocol& protocol, std::string_view role, std::string_view command) {
+  return std::ranges::any_of(
+      std::ranges::find(protocol.exchanges, command, &Exchange::name)->steps,
+      [&](const Step& step) { return std::ranges::count(step.roles, role) > 0; });
+}
 
 std::vector<std::string_view> parties_with_stores(const Protocol& protocol) {
   std::vector<std::string_view> parties{everyone};

@@ -11,6 +11,9 @@ inline bool is_login(const Protocol& protocol) {
   return protocol.find_role(shard_role) == nullptr;
 }
 
+// Whether a party of this role has a step in that command.
+bool takes_part(const Protocol& protocol, std::string_view role, std::string_view command);
+
 // The whole folder, and every role but a shard.
 std::vector<std::string_view> parties_with_stores(const Protocol& protocol);
 

@@ -4,11 +4,13 @@
 #include "cli/protocols/party_stores.hpp"
 #include "core/base/text.hpp"
 #include "core/protocol/login/server.hpp"
+#include "core/protocol/routes/router.hpp"
 #include "core/store/block_gallery.hpp"
 #include "core/store/devices.hpp"
 #include "core/store/head_count.hpp"
 #include "core/store/policy.hpp"
 #include "core/store/queries.hpp"
+#include "core/store/routes.hpp"
 
 namespace fetool {
 namespace {
@@ -27,6 +29,7 @@ class StatusReport {
       line("store", true, "opens", Json::object());
     }
     write_pool();
+    write_routes();
   }
 
  private:
@@ -91,7 +94,8 @@ class StatusReport {
     }
   }
 
-  // A whole folder matches without a pool, so there one that was never dealt is not missed.
+  // No pool is missed before its first use by a whole folder, which matches without one, or by a
+  // server that can fetch one.
   void write_pool() {
     const Json facts = protocol().facts != nullptr ? protocol().facts(party_.role, party_.database)
                                                    : Json::object();
@@ -101,7 +105,9 @@ class StatusReport {
     }
     const Json keys = facts.value("one_time_keys_left", Json());
     const Json searches = facts.value("searches_left", Json());
-    const bool is_needless = call_.command.party == everyone && facts["next_key"] == 0;
+    const bool is_needless =
+        (call_.command.party == everyone || store::Routes(party_.database).find("dealer")) &&
+        facts["next_key"] == 0;
     std::string text = "has been told of no pool";
     if (!keys.is_null()) {
       text = count_of(keys.get<std::uint64_t>(), "one-time key") + " left";
@@ -113,6 +119,34 @@ class StatusReport {
     const bool can_search = !keys.is_null() && keys != 0 && searches != 0;
     line("pool", can_search || is_needless || facts.value("templates", 1) == 0, text,
          {{"one_time_keys_left", keys}, {"searches_left", searches}});
+  }
+
+  // A party with no route at all uses files. Only one that has some is unlocked, to sign greetings.
+  void write_routes() {
+    if (store::Routes(party_.database).list().empty()) {
+      return;
+    }
+    Site site(protocol(), call_.keys, call_.passphrase, false);
+    routes::Router router(site.party(party_.role));
+    for (const std::string_view peer : routes::needed_routes(protocol(), party_.role)) {
+      const auto tell = [&](bool ok, std::string_view state, const std::string& text) {
+        line("route", ok, text, {{"peer", peer}, {"state", state}});
+      };
+      if (!router.has_route(peer)) {
+        // A dealer may well be kept offline.
+        tell(!takes_part(protocol(), peer, "match"), "missing",
+             fmt::format("there is no route to {}", peer));
+        continue;
+      }
+      try {
+        router.greet(peer);
+      } catch (const Error& error) {
+        // Its hint would be to run this command.
+        tell(false, "fails", fmt::format("the route to {} fails: {}", peer, error.what()));
+        continue;
+      }
+      tell(true, "answers", fmt::format("{} answers", peer));
+    }
   }
 
   Call& call_;
