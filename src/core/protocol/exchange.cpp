@@ -23,7 +23,7 @@ struct Turn {
     return step->run(*party, messages, caller);
   }
 
-  void log_if_refusal(const Error& error) const {
+  void note_if_refusal(const Error& error, Caller& caller) const {
     // Other bad input is the operator's own, such as a file of templates.
     const bool is_from_outside =
         !party->site().together() && (step->takes != nullptr || step->name == "challenge");
@@ -37,11 +37,15 @@ struct Turn {
         sender = its_sender;
       }
     }
-    log_refusal(*party, sender, error);
+    caller.note_refusal(*party, sender, error);
   }
 };
 
 }  // namespace
+
+void Caller::note_refusal(Party& party, const std::string& sender, const Error& error) {
+  log_refusal(party, sender, error);
+}
 
 bool Exchange::may_start(std::string_view role) const {
   return std::ranges::count(starters, role) > 0;
@@ -97,7 +101,7 @@ void run_steps(std::span<const Step> steps, Site& site, Mailbox mailbox, Caller&
   } catch (const Error& error) {
     // By now the run has let go of its locks, and undone what it must.
     if (under_way != nullptr) {
-      under_way->log_if_refusal(error);
+      under_way->note_if_refusal(error, caller);
     }
     throw;
   }

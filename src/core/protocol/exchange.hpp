@@ -25,6 +25,8 @@ class Caller {
   virtual void write(const Envelope& message) = 0;
   virtual void deliver() = 0;
   virtual void* find_argument(std::type_index type) = 0;
+  // A step has turned something away. This logs it, unless the caller has its own way to.
+  virtual void note_refusal(Party& party, const std::string& sender, const Error& error);
 };
 
 // A type of argument. A party that runs a step for another's sake makes the default, and then reads

@@ -67,6 +67,9 @@ class Router::StepCaller final : public Caller {
     leg_.messages.post(Envelope(message.parcel(), {}));
   }
   void deliver() override { rest_(); }
+  void note_refusal(Party& party, const std::string& sender, const Error& error) override {
+    outer_.note_refusal(party, sender, error);
+  }
   void* find_argument(std::type_index type) override {
     return type == typeid(Awaited) ? &awaited_ : outer_.find_argument(type);
   }
