@@ -68,6 +68,9 @@ class OrderCaller final : public Caller {
   // The router sends messages on.
   void write(const Envelope& /*message*/) override {}
   void deliver() override {}
+  // The service logs those that it replies with, whoever made them.
+  void note_refusal(Party& /*party*/, const std::string& /*sender*/,
+                    const Error& /*error*/) override {}
   void* find_argument(std::type_index type) override { return values_.at(type).get(); }
 
  private:
@@ -259,6 +262,9 @@ class Service {
         error = upkeep(error, true) ? error.with_hint({}).with_remedy(Remedy::try_again) : error;
       } catch (const Error& cause) {
         error = cause;
+      }
+      if (error.failure() != Failure::system && error.remedy() != Remedy::try_again) {
+        log_refusal(own_, leg.starter, error);
       }
       reply(error, {});
     }
