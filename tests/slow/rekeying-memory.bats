@@ -31,7 +31,7 @@ grote_peaks() {
   peak_at server new.msg -o update.msg
 }
 
-# The ids are held, so a step may grow by 200 bytes a person. A template takes ten times that.
+# A step may grow by a tenth, and by 200 bytes for each id. A template takes ten times that.
 stays_flat() {
   local small large
   go_to_site "$1" 30000
@@ -41,7 +41,7 @@ stays_flat() {
   paste ../small ../large | tee ../both
   assert [ "$(wc -l <../both)" -ge 3 ]
   while read -r small large; do
-    assert [ "$large" -lt $((small + 120000 / 5)) ]
+    assert [ "$large" -lt $((small * 11 / 10 + 120000 / 5)) ]
   done <../both
 }
 

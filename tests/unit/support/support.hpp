@@ -10,6 +10,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "cli/commands/hints.hpp"
 #include "core/base/error.hpp"
 
 namespace fetool::test {
@@ -22,8 +23,7 @@ void expect_error(Failure failure, std::string_view text, const Work& work) {
     ADD_FAILURE() << "no error; expected: " << text;
   } catch (const Error& error) {
     EXPECT_EQ(error.failure(), failure) << error.what();
-    EXPECT_THAT(std::string(error.what()) + "; " + error.hint(),
-                ::testing::HasSubstr(std::string(text)));
+    EXPECT_THAT(explain(error), ::testing::HasSubstr(std::string(text)));
   }
 }
 
