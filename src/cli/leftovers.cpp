@@ -18,7 +18,8 @@ void settle_around_keys(const std::string& path) {
   settle_leftovers_if_quick(place.parent_path());
   settle_leftovers(place);
   for (const auto& entry : fs::directory_iterator(place, failure)) {
-    if (entry.path().filename() == "tokens" || fs::exists(entry.path() / party_key_name, failure)) {
+    // A party's folder may have lost even its key to a restore that was killed.
+    if (is_party_name(entry.path().filename().native()) && entry.is_directory(failure)) {
       settle_leftovers_if_quick(entry.path());
     }
   }

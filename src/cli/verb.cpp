@@ -11,8 +11,9 @@ const std::vector<Verb>& all_verbs() {
   static const std::vector<Verb> verbs = [] {
     std::vector<Verb> list = step_verbs();
     list.insert(list.begin(), setup_verb());
-    list.insert(list.end(), {passphrase_verb(), inspect_verb(), params_verb(), calibrate_verb(),
-                             bench_verb(), manual_verb(), complete_verb()});
+    list.insert(list.end(),
+                {backup_verb(), restore_verb(), passphrase_verb(), inspect_verb(), params_verb(),
+                 calibrate_verb(), bench_verb(), manual_verb(), complete_verb()});
     return list;
   }();
   return verbs;

@@ -30,6 +30,8 @@ Verb params_verb();
 Verb calibrate_verb();
 Verb bench_verb();
 Verb passphrase_verb();
+Verb backup_verb();
+Verb restore_verb();
 Verb manual_verb();
 Verb complete_verb();
 // Those that run a step of a workflow. Their options come from the workflows' tables.

@@ -69,19 +69,15 @@ const char* words_for(Remedy remedy) {
       return "give {0} the server's key-update.msg with `fetool gallery rekey`, and encrypt again";
     case Remedy::catch_up_with_rekeying:
       return "it has missed a re-keying: give it the server's key-update.msg, or run `fetool "
-             "gallery rekey` again";
+             "gallery rekey` again; a backup of a key holder from before a re-keying is useless";
     case Remedy::restart_rekeying:
       return "start again, with `fetool gallery rekey` at the {0}";
     case Remedy::refill_pool:
       return "refill the pool with `fetool keygen -k DEALER --searches {0} --gallery-size {1} "
              "--first-key {2} -o pool.msg`, then `fetool keygen -k PARTY pool.msg` at both holders "
              "and the server";
-    case Remedy::renew_pool:
-      return "refill the pool with `fetool keygen -k DEALER --searches {0} --gallery-size {1} "
-             "--first-key {2} --epoch {3} -o pool.msg`, then `fetool keygen -k PARTY pool.msg` at "
-             "both holders and the server";
     case Remedy::name_epochs:
-      return "deal another with `fetool keygen -k DEALER --searches {0} --gallery-size {1} "
+      return "deal a new pool with `fetool keygen -k DEALER --searches {0} --gallery-size {1} "
              "--epoch {2} -o pool.msg`, and give it to both holders and the server";
     case Remedy::raise_budget:
       return "`fetool budget -k DEALER --searches N` raises it";

@@ -153,7 +153,9 @@ void Invocation::deliver() {
   if (has_written_) {
     call.commit_output();
     if (call.command.makes == "key-update") {
-      call.console.note("re-keyed; now give this step's output to every party that holds a key");
+      call.console.note(
+          "re-keyed; now give this step's output to every party that holds a key, and back up "
+          "again: earlier backups are now useless");
     }
   }
 }

@@ -65,7 +65,8 @@ void show(Invocation& running, const identification::Removed& removed) {
 }
 
 void show(Invocation& running, const identification::Rekeyed& rekeyed) {
-  running.call.console.note("re-keyed " + count_of(rekeyed.templates, "template"));
+  running.call.console.note("re-keyed " + count_of(rekeyed.templates, "template") +
+                            "; earlier backups are now useless, so back up again");
   if (running.call.command.uses_routes) {
     running.call.console.note(
         fmt::format("devices with a route fetch the new key themselves; give any other {}",

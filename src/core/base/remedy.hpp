@@ -38,7 +38,6 @@ enum class Remedy : std::uint8_t {
   catch_up_with_rekeying,
   restart_rekeying,  // The role that starts one.
   refill_pool,       // The searches, the templates and the first key.
-  renew_pool,        // The same, and the epochs.
   name_epochs,       // The searches, the templates and the epochs.
   raise_budget,
   evaluate_at_server,

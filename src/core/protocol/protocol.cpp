@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/protocol/backup/contents.hpp"
+
 namespace fetool {
 
 const Role* Protocol::find_role(std::string_view name) const {
@@ -26,6 +28,7 @@ std::vector<FileKind> Protocol::kinds() const {
   }
   all.push_back({"party-key", FileKind::setup_key, true, "the party that it names, alone"});
   all.push_back({"identity", FileKind::issued_key, false, "anyone"});
+  all.push_back(backup::kind);
   return all;
 }
 

@@ -34,6 +34,13 @@ Role role(std::string_view name, Role::Kind kind = Role::single) {
           kind};
 }
 
+// The store of a party that is being restored, or whose folder lies beside such a one.
+struct StoreAtRestore {
+  std::string role;
+  const store::Database* database;
+  bool is_restored;
+};
+
 // All that the rest of the program knows of a protocol.
 struct Protocol {
   std::vector<Role> roles;
@@ -49,6 +56,8 @@ struct Protocol {
   // now worth repeating.
   bool (*upkeep)(Party& server, routes::Router&, bool is_urgent,
                  const std::optional<Error>& refused) = nullptr;
+  // Optional: what else a restore must change. It may return the refusal that a search would meet.
+  std::optional<Error> (*after_restore)(const Setup&, std::span<const StoreAtRestore>) = nullptr;
 
   // Null if there is none of that name.
   const Role* find_role(std::string_view name) const;

@@ -79,6 +79,9 @@ class Database {
   // Reads every page and index, or those of one table.
   void check_integrity(std::string_view table = {}) const;
 
+  // Into a new file, with mode 0600.
+  void copy_to(const std::string& path) const;
+
   const std::string& path() const { return path_; }
   bool is_read_only() const { return read_only_; }
 
@@ -91,6 +94,7 @@ class Database {
   void create_file(const Schema& schema) const;
   std::size_t version_in(const Schema& schema) const;
   void run_steps(const Schema& schema, std::size_t version) const;
+  void copy_from(sqlite3* other) const;
   void switch_to_temporary_copy();
   void migrate(const Schema& schema) const;
 

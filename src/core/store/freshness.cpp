@@ -2,6 +2,7 @@
 
 #include "core/base/error.hpp"
 #include "core/store/copies.hpp"
+#include "core/store/restores.hpp"
 
 namespace fetool::store {
 namespace {
@@ -83,6 +84,13 @@ void Freshness::forget_expired() const {
 
 void Freshness::use_up(const std::string& gate, const Stamp& stamp,
                        std::chrono::seconds lifetime) const {
+  // The two are by the clocks of its sender and of its gate.
+  if (const auto restore = last_restore(database_);
+      restore && (stamp.made < restore->wall / 1000 ||
+                  stamp.number / numbers_per_millisecond <= restore->wall)) {
+    throw refusal("is stale: it is from before this party was restored, and may have been used")
+        .with_hint(fmt::format("{}, and check that the parties' clocks agree", ask_again));
+  }
   if (has_row(database_, "stamps", "gate = ?1 AND tag = ?2", gate, stamp.tag)) {
     throw refusal(
         "is stale: its probe is good only once, and has been searched for or decided already")

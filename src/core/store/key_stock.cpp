@@ -41,6 +41,49 @@ void KeyStock::add_pool(KeyRange keys) const {
   store_pools(std::move(ranges));
 }
 
+void KeyStock::add_pool(KeyRange keys, std::int64_t serial, const Epochs& epochs) const {
+  if (has_lost_track()) {
+    if (serial <= last_restore(database_).value().wall && keys.first < next_key()) {
+      return;
+    }
+    resume_at(keys.first);
+  }
+  if (serial < database_.integer("SELECT coalesce(max(serial), 0) FROM epochs") &&
+      !names_all(epochs, epochs_in(database_))) {
+    return;
+  }
+  for (const auto& [holder, epoch] : epochs) {
+    if (note_epoch(database_, holder, epoch, serial)) {
+      store_pools({});
+    }
+  }
+  add_pool(keys);
+}
+
+void KeyStock::lose_track() const {
+  database_.run("UPDATE server SET next_key = max(next_key, ?)", unused_key_number());
+  database_.run("UPDATE restored SET unchecked = 1");
+  store_pools({});
+}
+
+bool KeyStock::has_lost_track() const {
+  const auto restore = last_restore(database_);
+  return restore && restore->unchecked;
+}
+
+void KeyStock::resume_at(std::int64_t key) const {
+  database_.run("UPDATE server SET next_key = ?", key);
+  database_.run("UPDATE restored SET unchecked = 0");
+  store_pools({});
+}
+
+void KeyStock::catch_up(const HeldKeys& first, const HeldKeys& second) const {
+  if (has_lost_track() && !first.ranges.empty() && !second.ranges.empty()) {
+    resume_at(std::max(first.next_key, second.next_key));
+  }
+  set_pools(first.ranges, second.ranges);
+}
+
 void KeyStock::set_pools(const std::vector<KeyRange>& first,
                          const std::vector<KeyRange>& second) const {
   std::vector<KeyRange> common;

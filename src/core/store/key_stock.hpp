@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/store/one_time_keys.hpp"
+#include "core/store/restores.hpp"
 
 namespace fetool::store {
 
@@ -22,8 +23,18 @@ class KeyStock {
 
   // The holders have these keys too. It does no harm to be told twice.
   void add_pool(KeyRange keys) const;
+  // The same for a pool that may be older or newer than a restore: the server's own, or that of a
+  // holder, which has then lost all earlier pools.
+  void add_pool(KeyRange keys, std::int64_t serial, const Epochs& epochs) const;
   // The holders have just these left, each its own.
   void set_pools(const std::vector<KeyRange>& first, const std::vector<KeyRange>& second) const;
+
+  // For a restored server, which cannot know which keys have been used. It knows of none until it
+  // catches up, or is given a pool that was dealt after the restore.
+  void lose_track() const;
+  bool has_lost_track() const;
+  // Goes by what the holders have.
+  void catch_up(const HeldKeys& first, const HeldKeys& second) const;
 
   // The first of `count` numbers in a row, for one search alone. Nothing, with nothing
   // changed, if the known pools have no such run.
@@ -34,6 +45,7 @@ class KeyStock {
  private:
   // What is left of each, in order. No two touch, and one that is used up is empty.
   std::vector<KeyRange> pools() const;
+  void resume_at(std::int64_t key) const;
   void store_pools(std::vector<KeyRange> ranges) const;
 
   const Database& database_;

@@ -63,6 +63,16 @@ std::int64_t OneTimeKeys::keys_left(const Database& database) {
   return left;
 }
 
+void OneTimeKeys::erase_all(const Database& database) {
+  database.run_script(
+      "DELETE FROM pieces; DELETE FROM rounds; DELETE FROM exchanges; DELETE FROM parts;"
+      "DELETE FROM deals; UPDATE oldest SET first_key = 0; UPDATE shortage SET end_key = 0");
+}
+
+bool OneTimeKeys::has_taken_a_deal(const Database& database) {
+  return database.query("SELECT 1 FROM deals").next();
+}
+
 OneTimeKeys::OneTimeKeys(const Database& database, const Setup& setup)
     : database_(database), files_(database, setup, pool_files, Access::change) {}
 

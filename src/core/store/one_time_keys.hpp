@@ -23,6 +23,12 @@ struct KeyRange {
 // The same keys from `first` on, in rising ranges that are not empty and do not touch.
 std::vector<KeyRange> joined_from(std::int64_t first, std::vector<KeyRange> ranges);
 
+// What a holder has left.
+struct HeldKeys {
+  std::int64_t next_key = 0;
+  std::vector<KeyRange> ranges;
+};
+
 // Keys that were dealt together. Where two deals cover one number, the higher serial counts, so
 // holders that have taken the same deals agree whatever the order in which they took them.
 struct PoolDeal {
@@ -55,6 +61,12 @@ class OneTimeKeys {
   static std::int64_t next_key(const Database& database);
   static std::vector<KeyRange> ranges_left(const Database& database);
   static std::int64_t keys_left(const Database& database);
+  static HeldKeys stock(const Database& database) {
+    return {next_key(database), ranges_left(database)};
+  }
+  // For a backup: every key, and every record of one. The caller holds a Transaction.
+  static void erase_all(const Database& database);
+  static bool has_taken_a_deal(const Database& database);
 
   OneTimeKeys(const Database& database, const Setup& setup);
 

@@ -104,17 +104,29 @@ void Database::run_steps(const Schema& schema, std::size_t version) const {
                  .c_str());
 }
 
+void Database::copy_from(sqlite3* other) const {
+  if (sqlite3_backup* copying = sqlite3_backup_init(handle_.get(), "main", other, "main")) {
+    sqlite3_backup_step(copying, -1);
+    sqlite3_backup_finish(copying);
+  }
+  check(sqlite3_errcode(handle_.get()));
+}
+
+void Database::copy_to(const std::string& path) const {
+  OutputFile(path, {.secret = true, .durable = false}).commit();
+  Database copy(path);
+  copy.connect(std::filesystem::absolute(path));
+  copy.run_script("PRAGMA synchronous = OFF");
+  copy.copy_from(handle_.get());
+}
+
 void Database::switch_to_temporary_copy() {
   // With no name, SQLite keeps it in memory while it is small, and then in a file with no link.
   sqlite3* opened = nullptr;
   sqlite3_open_v2("", &opened, SQLITE_OPEN_READWRITE, nullptr);
   decltype(handle_) other(opened, sqlite3_close_v2);
   handle_.swap(other);
-  if (sqlite3_backup* copying = sqlite3_backup_init(opened, "main", other.get(), "main")) {
-    sqlite3_backup_step(copying, -1);
-    sqlite3_backup_finish(copying);
-  }
-  check(sqlite3_errcode(opened));
+  copy_from(other.get());
   run_script("PRAGMA trusted_schema = OFF; PRAGMA foreign_keys = OFF");
 }
 

@@ -11,6 +11,11 @@ make_devices() {
   fetool device list -k maker | grep ^door >door.line
   rm -r maker
   fetool device list -k site >devices.txt
+  fetool backup -k "site/$1" -o device.bak
+}
+
+restores_device() {
+  fetool restore device.bak -o restored >/dev/null && fetool device list -k restored >/dev/null
 }
 
 lists_devices() {

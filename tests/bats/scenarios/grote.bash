@@ -17,6 +17,7 @@ declare -gA READERS=(
   [new.msg]="installs new.msg"
   [update.msg]="fetool gallery rekey -k site/gate update.msg && rm -r site/server && mv rekeyed site/server && finds"
   [door/identity.pub]=adds_door
+  [device.bak]=restores_device
   [job.msg]="shard_evaluates job.msg"
   [shards/shard-0/party.key]="shard_evaluates job.msg"
   [shard-i.msg]="decides shard-i.msg"

@@ -8,6 +8,7 @@ declare -gA READERS=(
   [site/client/party.key]=answers
   [site/client/state.db]="lists_devices client"
   [door/identity.pub]=adds_door
+  [device.bak]=restores_device
   [c.msg]=answers
   [p.msg]="decides p.msg"
   [site/server/party.key]="decides p.msg"

@@ -14,6 +14,7 @@ declare -gA READERS=(
   [site/device/party.key]="decides r.msg && fetool encrypt -k site/device --id alice --challenge c.msg live.pgm -o probe"
   [site/device/state.db]="decides r.msg && lists_devices device"
   [door/identity.pub]=adds_door
+  [device.bak]=restores_device
 )
 PARAMETER_READERS="site/device/party.key p.msg"
 declare -gA COSTLY=([site/enroller/party.key]=8)

@@ -27,6 +27,7 @@ declare -gA READERS=(
   [new1.msg]="installs new1.msg"
   [update.msg]="fetool gallery rekey -k site/gate update.msg && use_rekeyed_server && finds"
   [door/identity.pub]=adds_door
+  [device.bak]=restores_device
   [job.msg]="shard_evaluates shard-s.probe job.msg"
   [shards/shard-0/party.key]="shard_evaluates shard-s.probe job.msg"
   [shard-s.msg]="masks shard-s.probe shard-s.msg"

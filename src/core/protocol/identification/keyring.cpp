@@ -86,7 +86,9 @@ ByteReader Keyring::fields_of(const std::string& name) {
         bad_input("{}: has the key of generation {}, and this needs that of generation {}", file,
                   own, generation_of(name));
     throw generation_of(name) < own
-        ? error.with_hint("the gallery has been re-keyed since; start again")
+        ? error.with_hint(
+              "the gallery has been re-keyed since; start again, unless the server has been "
+              "restored from before that, which makes its backup useless")
         : error.with_remedy(Remedy::catch_up_with_rekeying);
   }
   return {found->bytes, file};

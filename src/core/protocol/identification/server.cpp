@@ -4,6 +4,7 @@
 #include "core/base/remedy.hpp"
 #include "core/base/signals_held.hpp"
 #include "core/base/text.hpp"
+#include "core/protocol/backup/key_fit.hpp"
 #include "core/protocol/site.hpp"
 #include "core/store/devices.hpp"
 #include "core/store/quotas.hpp"
@@ -84,6 +85,12 @@ void Server::unlock(const Ids& people) {
 Checked Server::check() {
   const BlockGallery& blocks = gallery(Access::read);
   database().check_integrity();
+  std::deque<FileReader> keys;
+  keys.emplace_back(Source::open(folder() / party_key_name));
+  backup::add_keys_beside(site().protocol(), std::filesystem::canonical(folder()).parent_path(),
+                          keys);
+  at_place(folder().string(),
+           [&] { backup::require_keys_fit(site().protocol(), keys, site().passphrase()); });
   const store::Roster all = blocks.roster();
   check_blocks(*format_, *this, blocks.key_name(), all.blocks, opener());
   return {std::ssize(all.ids),
@@ -98,6 +105,13 @@ Split Server::split(const SplitOrder& order) {
 void Server::require_key(const std::string& name, const std::string& sender,
                          const std::string& key) {
   if (const std::string own = gallery(Access::read).key_name(); key != own) {
+    if (generation_of(key) > generation_of(own)) {
+      throw bad_input(
+          "{}: is under the key of generation {}, and the gallery under that of {}: a re-keying "
+          "has made this copy of the gallery useless",
+          name, generation_of(key), generation_of(own))
+          .with_hint("restore a later backup of the server");
+    }
     throw bad_input("{}: is under the key of generation {}, and the gallery under that of {}", name,
                     generation_of(key), generation_of(own))
         .with_remedy(Remedy::give_key_update, {sender});

@@ -1,8 +1,11 @@
 #include "core/protocols/monchi/dealer.hpp"
 
 #include "core/base/progress.hpp"
+#include "core/base/remedy.hpp"
+#include "core/base/text.hpp"
 #include "core/protocol/identification/server.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocols/monchi/settings.hpp"
 #include "core/random/system.hpp"
 #include "core/store/dealer.hpp"
 #include "core/store/key_stock.hpp"
@@ -43,7 +46,14 @@ Pool Dealer::deal(const DealOrder& order) {
   const auto transaction = std::make_shared<store::Transaction>(database());
   site().run().when_delivered([transaction] { transaction->commit(); });
   const store::Dealer counts(database());
-  const std::int64_t first = order.first_key.value_or(std::max(counts.next_key(), taken));
+  counts.note_epochs(order.epochs);
+  for (const std::string_view role : holder_roles) {
+    if (auto* holder = site().beside<Party>(role)) {
+      counts.note_epochs(store::epochs_in(holder->database()));
+    }
+  }
+  const std::int64_t first =
+      order.first_key.value_or(std::max({counts.next_key(), taken, order.least_key}));
   if (first > most_key_number - count) {
     throw usage_error("keys are numbered below {}", most_key_number);
   }
@@ -55,7 +65,35 @@ Pool Dealer::deal(const DealOrder& order) {
           count,
           order.searches,
           seeds,
-          [&scheme, seeds, count] { return deal_pieces(scheme, seeds, count); }};
+          [&scheme, seeds, count] { return deal_pieces(scheme, seeds, count); },
+          store::epochs_in(database())};
+}
+
+std::int64_t Dealer::budget() {
+  // A search every four seconds, of a gallery as large as was expected.
+  constexpr std::int64_t searches = 20'000;
+  constexpr std::int64_t least_templates = 1000;
+  const auto capacity = static_cast<std::int64_t>(site().params(settings_from_json).capacity);
+  return store::Dealer(database())
+      .budget()
+      .value_or(searches * std::max(capacity, least_templates));
+}
+
+Pool Dealer::refill(const RefillOrder& order) {
+  // Spent first, or a server that hung up at the right moment would have its keys for nothing.
+  store::Transaction transaction(database());
+  const store::Dealer counts(database());
+  const std::int64_t left =
+      std::clamp<std::int64_t>(budget() - counts.refilled_in_a_day(), 0, most_keys_dealt);
+  const std::int64_t searches = std::min(order.searches, left / order.templates);
+  if (searches < order.least_searches) {
+    throw refusal("the one-time keys are used up, and the dealer's daily budget of {} has {} left",
+                  count_of(budget(), "key"), left)
+        .with_remedy(Remedy::raise_budget);
+  }
+  counts.add_refill(searches * order.templates);
+  transaction.commit();
+  return deal({searches, order.templates, std::nullopt, order.epochs, order.least_key});
 }
 
 NewKeys Dealer::make_keys() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/protocols/monchi/refill.hpp"
 #include "core/protocols/monchi/rekeying.hpp"
 
 namespace fetool::monchi {
@@ -9,6 +10,8 @@ struct DealOrder {
   // By default the capacity, or beside the server its gallery if that is larger.
   std::optional<std::int64_t> templates;
   std::optional<std::int64_t> first_key;  // By default, after the last pool.
+  store::Epochs epochs;                   // Those that the dealer has yet to be told.
+  std::int64_t least_key = 0;             // For that default.
 };
 
 struct Dealt {
@@ -23,6 +26,10 @@ class Dealer : public Party {
   using Party::Party;
 
   Pool deal(const DealOrder& order);
+  // At the server's request, within the budget.
+  Pool refill(const RefillOrder& order);
+  // The keys that it deals in a day at the server's request.
+  std::int64_t budget();
   NewKeys make_keys();
 };
 

@@ -4,11 +4,29 @@
 #include "core/base/remedy.hpp"
 #include "core/protocol/identification/server.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocols/monchi/epochs.hpp"
 #include "core/protocols/monchi/key_source.hpp"
 #include "core/protocols/monchi/reencryption.hpp"
 #include "core/store/rekeyings.hpp"
 
 namespace fetool::monchi {
+namespace {
+
+void require_epoch(Party& holder, const Verified<Pool>& pool) {
+  store::Epochs epochs = store::epochs_in(holder.database());
+  if (store::names_all(pool->epochs, epochs)) {
+    return;
+  }
+  epochs.insert(pool->epochs.begin(), pool->epochs.end());
+  const std::int64_t searches = std::max<std::int64_t>(pool->searches.value_or(1), 1);
+  throw needs_new_pool(
+      fmt::format("{}: does not name the epoch that {} drew when it was restored, so its keys may "
+                  "have been used",
+                  pool.name(), holder.name()),
+      epochs, searches, std::max<std::int64_t>(pool->count / searches, 1));
+}
+
+}  // namespace
 
 using identification::generation_of;
 
@@ -50,6 +68,7 @@ DecisionShare Holder::compare(const All<MaskedShare>& shares) {
 
 void Holder::take_pools(const All<Pool>& pools) {
   for (const Verified<Pool>& pool : pools) {
+    require_epoch(*this, pool);
     store::OneTimeKeys stored(database(), setup());
     const bool is_new = stored.take_deal(pool->deal, [&] {
       Progress progress("storing one-time keys", pool->count);
@@ -67,6 +86,10 @@ void Holder::take_pools(const All<Pool>& pools) {
     });
     site().run().report(HolderStock{name(), !is_new, store::OneTimeKeys::keys_left(database())});
   }
+}
+
+Stock Holder::tell_stock() {
+  return {store::OneTimeKeys::stock(database()), store::epochs_in(database())};
 }
 
 GalleryShare Holder::reencrypt(const Verified<OldGallery>& old) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/protocol/identification/member.hpp"
+#include "core/protocols/monchi/refill.hpp"
 #include "core/protocols/monchi/rekeying.hpp"
 
 namespace fetool::monchi {
@@ -19,6 +20,7 @@ class Holder : public identification::Member {
   MaskedShare mask(const Verified<Scores>& scores);
   DecisionShare compare(const All<MaskedShare>& shares);
   void take_pools(const All<Pool>& pools);
+  Stock tell_stock();
   GalleryShare reencrypt(const Verified<OldGallery>& old);
 
   void load_keys() override { key_share(keyring().oldest()); }

@@ -2,6 +2,7 @@
 
 #include "core/base/remedy.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocols/monchi/epochs.hpp"
 #include "core/random/system.hpp"
 
 namespace fetool::monchi {
@@ -32,6 +33,12 @@ class SearchKeys {
       : holder_(holder), first_(search.first_key), runs_(pool.runs(search.keys())) {
     const std::int64_t found = runs_.empty() ? 0 : runs_.back().keys.end - first_;
     if (std::cmp_less(found, search.comparisons())) {
+      if (const store::Epochs epochs = store::epochs_in(holder.database());
+          !epochs.empty() && !store::OneTimeKeys::has_taken_a_deal(holder.database())) {
+        throw needs_new_pool(
+            fmt::format("{} has been restored, and has no one-time keys", holder.name()), epochs,
+            search.probes + usual_searches, search.templates);
+      }
       pool.note_shortage(search.keys());
       throw out_of_keys(
           search, first_,
@@ -209,7 +216,8 @@ std::unique_ptr<KeySource> key_source(Party& holder, unsigned number) {
 }
 
 Error out_of_keys(const Search& search, std::int64_t first_missing, const std::string& text) {
-  const std::int64_t searches = std::min(search.probes + 100, most_keys_dealt / search.templates);
+  const std::int64_t searches =
+      std::min(search.probes + usual_searches, most_keys_dealt / search.templates);
   return Error(Failure::refused, text)
       .with_remedy(Remedy::refill_pool, {std::to_string(searches), std::to_string(search.templates),
                                          std::to_string(first_missing)});

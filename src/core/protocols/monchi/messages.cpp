@@ -2,6 +2,7 @@
 
 #include "core/math/ring/packing.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocols/monchi/epochs.hpp"
 #include "core/random/stream.hpp"
 
 namespace fetool::monchi {
@@ -162,6 +163,17 @@ void DecisionShare::fields(Wire& wire) {
   }
 }
 
+void epochs_detail(Wire& wire, store::Epochs& epochs) {
+  if (epochs.empty() && !wire.has_detail("epochs")) {
+    return;
+  }
+  std::string text = to_text(epochs);
+  wire.detail("epochs", text);
+  const auto named = epochs_from_text(text);
+  wire.require(named.has_value(), "its epochs are not the holders'");
+  epochs = named.value_or(epochs);
+}
+
 Seed Pool::piece_seed(const Seed& seed, std::uint64_t piece) {
   Seed own;
   random::Stream(seed, 0, piece).fill(own);
@@ -174,6 +186,7 @@ void Pool::fields(Wire& wire) {
   wire.detail("first_key", first_key, 0, most_key_number);
   wire.detail("keys", count, 0, most_keys_dealt);
   wire.detail("searches", searches, 0, most_keys_dealt);
+  epochs_detail(wire, epochs);
   for (const unsigned holder : {0, 1}) {
     wire.sealed_for_one(holder_roles[holder], [&](Chunk& chunk) { chunk.array(seeds[holder]); });
   }

@@ -5,6 +5,7 @@
 #include "core/protocol/identification/search_plan.hpp"
 #include "core/protocols/monchi/scheme.hpp"
 #include "core/store/one_time_keys.hpp"
+#include "core/store/restores.hpp"
 
 // The messages of a search, and of the dealing that it needs. docs/formats/monchi.md has the bytes.
 namespace fetool::monchi {
@@ -19,6 +20,8 @@ constexpr std::int64_t most_comparisons = std::int64_t{1} << 27;
 // Keys are numbered below this, which JSON tools can still count to.
 constexpr std::int64_t most_key_number = std::int64_t{1} << 52;
 constexpr std::int64_t most_keys_dealt = 10'000'000'000;
+// What a hint tells the dealer to deal for.
+constexpr std::int64_t usual_searches = 100;
 
 const Scheme& scheme_of(const Party& party);
 
@@ -142,6 +145,9 @@ struct DecisionShare {
   void fields(Wire& wire);
 };
 
+// A detail that is left out if there are none.
+void epochs_detail(Wire& wire, store::Epochs& epochs);
+
 // One-time keys, in pieces. A piece has its own seeds, and is what a holder stores, reads and
 // deletes at once.
 struct Pool {
@@ -155,6 +161,7 @@ struct Pool {
   std::optional<std::int64_t> searches;  // That it was dealt for.
   std::array<Seed, 2> seeds;             // A holder reads only its own.
   Lazy<ByteView> corrections;
+  store::Epochs epochs;  // Of the holders that have been restored.
 
   store::KeyRange keys() const { return {first_key, first_key + count}; }
   void fields(Wire& wire);

@@ -4,6 +4,7 @@
 #include "core/protocol/party_folder.hpp"
 #include "core/protocols/monchi/dealer.hpp"
 #include "core/protocols/monchi/device.hpp"
+#include "core/protocols/monchi/epochs.hpp"
 #include "core/protocols/monchi/holder.hpp"
 #include "core/protocols/monchi/server.hpp"
 #include "core/random/system.hpp"
@@ -42,8 +43,12 @@ void create(const Protocol& protocol, SetupFolder& folder) {
 
 Json facts(std::string_view role, const store::Database& database) {
   if (is_holder(role)) {
-    return {{"one_time_keys_left", store::OneTimeKeys::keys_left(database)},
-            {"next_key", store::OneTimeKeys::next_key(database)}};
+    Json all{{"one_time_keys_left", store::OneTimeKeys::keys_left(database)},
+             {"next_key", store::OneTimeKeys::next_key(database)}};
+    if (const store::Epochs epochs = store::epochs_in(database); !epochs.empty()) {
+      all["epoch"] = to_text(epochs);
+    }
+    return all;
   }
   if (role == "dealer") {
     return {{"next_key", store::Dealer(database).next_key()}};
@@ -53,7 +58,7 @@ Json facts(std::string_view role, const store::Database& database) {
 
 std::vector<Exchange> exchanges() {
   const std::vector holders(holder_roles.begin(), holder_roles.end());
-  return identification::with_gallery_commands(
+  std::vector<Exchange> all = identification::with_gallery_commands(
       {"enroller", "gate"},
       {
           {"enroll",
@@ -83,6 +88,8 @@ std::vector<Exchange> exchanges() {
             step({"server"}, {}, &Server::report_rekeying)},
            {"server"}},
       });
+  std::ranges::move(refill_exchanges(), std::back_inserter(all));
+  return all;
 }
 
 }  // namespace
@@ -100,7 +107,9 @@ const Protocol& protocol() {
                       identification::block_kind,
                       {store::pool_piece_kind, FileKind::issued_key, false, "the holder"}},
       .create = create,
-      .facts = facts};
+      .facts = facts,
+      .upkeep = keep_pool_filled,
+      .after_restore = after_restore};
   return made;
 }
 

@@ -85,8 +85,9 @@ Search Server::begin_search(const Verified<Probe>& probe, const Claim& claim,
     if (!first) {
       throw out_of_keys(
           *search, stock.end_key(),
-          fmt::format("{}: needs {}, and the pools that the server knows have {} left", name,
-                      count_of(search->comparisons(), "one-time key"), stock.runs_left(1)));
+          fmt::format("{}: needs {}, and the pools that the server knows have {} left{}", name,
+                      count_of(search->comparisons(), "one-time key"), stock.runs_left(1),
+                      stock.has_lost_track() ? ", as it has been restored" : ""));
     }
     search->first_key = *first;
   };
@@ -121,14 +122,13 @@ Job Server::scatter(const Verified<Probe>& probe, Lifetime lifetime) {
 ServerStock Server::note_pools(const All<Pool>& pools) {
   store::Transaction transaction(database());
   const store::KeyStock stock(database());
+  for (const Verified<Pool>& pool : pools) {
+    stock.add_pool(pool->keys(), pool->deal.serial, pool->epochs);
+  }
   if (site().together()) {
     // Where the holders are at hand, the server goes by what they have.
-    stock.set_pools(store::OneTimeKeys::ranges_left(site().party(holder_roles[0]).database()),
-                    store::OneTimeKeys::ranges_left(site().party(holder_roles[1]).database()));
-  } else {
-    for (const Verified<Pool>& pool : pools) {
-      stock.add_pool(pool->keys());
-    }
+    stock.catch_up(store::OneTimeKeys::stock(site().party(holder_roles[0]).database()),
+                   store::OneTimeKeys::stock(site().party(holder_roles[1]).database()));
   }
   transaction.commit();
 
@@ -141,6 +141,19 @@ ServerStock Server::note_pools(const All<Pool>& pools) {
     }
   }
   return known;
+}
+
+RefillOrder Server::take_stock(const All<Stock>& stocks) {
+  const All<Stock> pair = from_each_holder(stocks);
+  store::Transaction transaction(database());
+  const store::KeyStock stock(database());
+  stock.catch_up(pair[0]->keys, pair[1]->keys);
+  RefillOrder order{
+      .least_key = std::max({stock.end_key(), pair[0]->keys.next_key, pair[1]->keys.next_key}),
+      .epochs = pair[0]->epochs};
+  order.epochs.insert(pair[1]->epochs.begin(), pair[1]->epochs.end());
+  transaction.commit();
+  return order;
 }
 
 OldGallery Server::start_rekeying(const Verified<NewKeys>& keys) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/protocol/identification/server.hpp"
+#include "core/protocols/monchi/refill.hpp"
 #include "core/protocols/monchi/rekeying.hpp"
 
 namespace fetool::monchi {
@@ -31,6 +32,8 @@ class Server : public identification::Server {
   Scores evaluate(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime);
   Job scatter(const Verified<Probe>& probe, Lifetime lifetime);
   ServerStock note_pools(const All<Pool>& pools);
+  // Goes by what the holders have. The result lacks only the size of a refill.
+  RefillOrder take_stock(const All<Stock>& stocks);
 
   OldGallery start_rekeying(const Verified<NewKeys>& keys);
   identification::KeyUpdate finish_rekeying(const All<GalleryShare>& shares);
