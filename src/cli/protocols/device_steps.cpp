@@ -293,6 +293,26 @@ Json rights_to_json(const Call& call, std::string_view role,
                                                                              : Json()}};
 }
 
+void write_device(Call& call, const store::Device& device,
+                  const std::optional<store::Rights>& at_server) {
+  const PublicIdentity& identity = device.identity;
+  const std::string status = device.revoked ? "revoked" : "active";
+  const std::string key = to_hex(identity.verifying_key);
+  const Json rights = rights_to_json(call, identity.role, at_server);
+  std::vector<std::string> fields{identity.name, identity.role, status, key};
+  if (call.options.has("long")) {
+    const Json& may_enroll = rights["may_enroll"];
+    fields.emplace_back(
+        may_enroll.is_null()
+            ? ""
+            : (may_enroll == true ? may_enroll_option : may_not_enroll_option).name);
+    fields.push_back(rights["quota"].is_null() ? "" : json_line(rights["quota"]));
+  }
+  Json line{{"name", identity.name}, {"role", identity.role}, {"status", status}, {"key", key}};
+  line.update(rights);
+  write_line(call, join(fields, "\t"), line);
+}
+
 // In a whole folder, a device counts as revoked if any party has revoked it.
 void list_devices(Call& call) {
   std::vector<store::Device> all;
@@ -312,22 +332,7 @@ void list_devices(Call& call) {
     }
   }
   for (const store::Device& device : all) {
-    const PublicIdentity& identity = device.identity;
-    const std::string status = device.revoked ? "revoked" : "active";
-    const std::string key = to_hex(identity.verifying_key);
-    const Json rights = rights_to_json(call, identity.role, at_server[identity.name]);
-    std::vector<std::string> fields{identity.name, identity.role, status, key};
-    if (call.options.has("long")) {
-      const Json& may_enroll = rights["may_enroll"];
-      fields.emplace_back(
-          may_enroll.is_null()
-              ? ""
-              : (may_enroll == true ? may_enroll_option : may_not_enroll_option).name);
-      fields.push_back(rights["quota"].is_null() ? "" : json_line(rights["quota"]));
-    }
-    Json line{{"name", identity.name}, {"role", identity.role}, {"status", status}, {"key", key}};
-    line.update(rights);
-    write_line(call, join(fields, "\t"), line);
+    write_device(call, device, at_server[device.identity.name]);
   }
 }
 

@@ -50,6 +50,7 @@ void write_entry(Call& call, const std::string& party, const store::LogEntry& en
 void change_each_store(Call& call, const std::function<void(const store::Database&)>& change) {
   Site site(*call.workflow.protocol, call.keys, call.passphrase, false);
   std::vector<const store::Database*> stores;
+  stores.reserve(call.keys.size());
   for (const FileReader& key : call.keys) {
     stores.push_back(&site.party(party_of(key.header())).database());
   }
