@@ -6,7 +6,7 @@
 #include "core/format/file_reader.hpp"
 #include "core/format/kinds.hpp"
 #include "core/format/sodium.hpp"
-#include "core/store/bulk_files.hpp"
+#include "core/store/backups.hpp"
 
 // What a backup holds. docs/formats/backups.md has the bytes.
 namespace fetool::backup {
@@ -15,10 +15,7 @@ constexpr FileKind kind{"backup", FileKind::issued_key, true,
                         "whoever may hold the folder that it is of"};
 constexpr std::string_view tokens_folder = "tokens";
 
-// The folders of block files that a backup keeps. A holder's pool is not among them.
-constexpr std::array<store::BulkFiles::Folder, 2> kept_folders{
-    {{"gallery", "gallery-block", "SELECT file FROM blocks"},
-     {"references", "reference", "SELECT file FROM reference_files"}}};
+using store::kept_folders;
 
 // The folders of the parties in `folder`, relative to it and the server's first. For one party's
 // own folder that is the empty path.

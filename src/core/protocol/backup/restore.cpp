@@ -59,7 +59,7 @@ store::Database open_store(const fs::path& party) {
 
 // Of the gallery's key, or 0 in a store that has no gallery.
 std::int64_t generation_in(const store::Database& database) {
-  return database.integer("SELECT count(*) FROM server") == 0
+  return !store::has_block_gallery(database)
              ? 0
              : identification::generation_of(store::BlockGallery::key_name(database));
 }
@@ -86,7 +86,7 @@ std::vector<fs::path> outdated_entries(const fs::path& target, bool is_whole) {
   return entries;
 }
 
-// --force replaces an older state of the same thing. Anything else is a slip of the hand.
+// Force replaces an older state of the same thing. Anything else is a slip of the hand.
 void require_same_shape(const fs::path& target, const std::optional<std::string>& party) {
   const std::vector<fs::path> there = party_folders(target);
   if (there.empty()) {

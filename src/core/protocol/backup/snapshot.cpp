@@ -108,7 +108,7 @@ void Snapshot::take_party(const fs::path& party) {
       }
     }
     unchanging.emplace(database);
-    database.integer("SELECT count(*) FROM owner");  // The first read takes the lock.
+    store::start_reading(database);
   }
   note_time();
   database.copy_to(next_place());
