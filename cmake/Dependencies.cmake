@@ -4,10 +4,10 @@ find_package(CLI11 2.1 REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(JPEG REQUIRED)
-find_package(OpenMP REQUIRED)
 find_package(PNG 1.6 REQUIRED)
 find_path(FETOOL_RAPIDJSON rapidjson/reader.h REQUIRED)
 find_package(SQLite3 3.37 REQUIRED)
+find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET gmpxx)
 pkg_check_modules(SODIUM REQUIRED IMPORTED_TARGET libsodium>=1.0.18)
@@ -36,13 +36,6 @@ file(CONFIGURE OUTPUT generated/libzip_name.hpp CONTENT [[#define FETOOL_LIBZIP 
 target_include_directories(fetool_dependencies SYSTEM INTERFACE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(fetool_dependencies INTERFACE ZLIB::ZLIB ${CMAKE_DL_LIBS})
 
-# libgomp reads its settings as it loads. Only when it is linked statically can base/parallel.cpp
-# get in first and stop idle threads from spinning.
-execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libgomp.a
-  OUTPUT_VARIABLE static_gomp OUTPUT_STRIP_TRAILING_WHITESPACE)
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND IS_ABSOLUTE "${static_gomp}")
-  target_compile_options(fetool_dependencies INTERFACE -fopenmp)
-  target_link_libraries(fetool_dependencies INTERFACE "${static_gomp}" pthread ${CMAKE_DL_LIBS})
-else()
-  target_link_libraries(fetool_dependencies INTERFACE OpenMP::OpenMP_CXX)
-endif()
+target_link_libraries(fetool_dependencies INTERFACE Threads::Threads)
+# Only for `#pragma omp simd`, which needs no library.
+target_compile_options(fetool_dependencies INTERFACE -fopenmp-simd)
