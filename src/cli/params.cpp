@@ -36,7 +36,8 @@ std::string list_workflow(const Workflow& workflow, bool json) {
   Table table;
   std::size_t column = 0;
   for (const Options& options : listed_settings(workflow)) {
-    const Setup setup = Setup::with_fresh_id(std::string(workflow.name), workflow.plan(options));
+    const Setup setup =
+        Setup::with_fresh_id(std::string(workflow.name), workflow.choose_params(options));
     const Description description = workflow.describe(setup);
     Json report{{"scheme", workflow.name}};
     if (const auto preset = options.text("params")) {

@@ -77,9 +77,9 @@ std::vector<std::string> write_setup(const Request& request, Console& console,
 }
 
 // Options are missed one at a time, so the first miss shows a whole command.
-Json plan_setup(const Workflow& workflow, const Options& options) {
+Json params_for_setup(const Workflow& workflow, const Options& options) {
   try {
-    return workflow.plan(options);
+    return workflow.choose_params(options);
   } catch (const Error& error) {
     if (!error.hint().empty() || !std::string_view(error.what()).ends_with(" is required")) {
       throw;
@@ -101,7 +101,7 @@ int run_setup(const Request& request, Console& console) {
   if (!request.output && !dry_run) {
     throw usage_error("setup needs -o, with the folder to write");
   }
-  const Setup setup = Setup::with_fresh_id(*name, plan_setup(workflow, request.options));
+  const Setup setup = Setup::with_fresh_id(*name, params_for_setup(workflow, request.options));
   const Description description = workflow.describe(setup);
   for (const std::string& warning : description.warnings) {
     console.warn(warning);

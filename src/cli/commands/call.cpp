@@ -31,7 +31,7 @@ FileReader& Call::key() {
 
 Input& Call::only_input() {
   if (inputs.size() != 1) {
-    // A file of the wrong kind may be what led here, from a step that takes several.
+    // A file of the wrong kind may be what led here, from a command that takes several.
     for (Input& input : inputs) {
       if (command.takes != user_data) {
         input.file(command.takes, setup());

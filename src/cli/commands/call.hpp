@@ -13,11 +13,11 @@
 
 namespace fetool {
 
-// For steps that write a secret file.
+// For commands that write a secret file.
 constexpr OptionSpec protect_option{"protect", "", "protect new secrets with a passphrase"};
 
-// One step being run, with its files open. The output is committed when the step returns; a step
-// that must do something afterwards commits it sooner.
+// One command being run, with its files open. The output is committed when the command returns; a
+// command that must do something afterwards commits it sooner.
 class Call {
  public:
   Call(const Request& typed, Console& user, const Workflow& chosen_workflow,
@@ -28,7 +28,7 @@ class Call {
   Console& console;
   const Workflow& workflow;
   const Command& command;
-  std::deque<FileReader> keys;  // Of the step's party, or of every party; all of one setup.
+  std::deque<FileReader> keys;  // Of the command's party, or of every party; all of one setup.
   Inputs inputs;
   Passphrase passphrase;
   int exit_status = 0;
@@ -48,7 +48,7 @@ class Call {
   FileReader open_option(std::string_view option, std::string_view kind) const;
 
   OutputFile& output() { return *output_; }
-  // Starts the file that the step makes, protected if the user asked for that.
+  // Starts the file that the command makes, protected if the user asked for that.
   FileWriter start_output(Json details = Json::object());
   void open_output(OutputPolicy policy);
   void commit_output();

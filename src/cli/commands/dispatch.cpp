@@ -18,16 +18,16 @@ namespace {
 
 struct Candidate {
   const Workflow* workflow;
-  const Command* step;
+  const Command* command;
 };
 
-bool takes_files(const Command& step) {
-  return step.takes != nothing && step.takes != operands;
+bool takes_files(const Command& command) {
+  return command.takes != nothing && command.takes != operands;
 }
 
-bool plays(const FileReader& key, const Command& step, bool whole_folder) {
-  return step.party == everyone ? whole_folder && key.header().kind == "party-key"
-                                : step.party == party_of(key.header());
+bool plays(const FileReader& key, const Command& command, bool whole_folder) {
+  return command.party == everyone ? whole_folder && key.header().kind == "party-key"
+                                   : command.party == party_of(key.header());
 }
 
 [[noreturn]] void explain_wrong_key(const Request& request, const FoundKeys& found) {
@@ -46,14 +46,15 @@ bool plays(const FileReader& key, const Command& step, bool whole_folder) {
   };
   std::vector<std::string> wanted;
   std::string hint;
-  for (const Command& step : workflow.commands) {
-    const std::string party = step.party == everyone ? "the whole folder" : describe(step.party);
-    if (step.verb != request.verb) {
+  for (const Command& command : workflow.commands) {
+    const std::string party =
+        command.party == everyone ? "the whole folder" : describe(command.party);
+    if (command.verb != request.verb) {
       continue;
     }
-    if (step.uses_routes && step.party == party_of(key.header()) && found.keys.size() == 1) {
+    if (command.uses_routes && command.party == party_of(key.header()) && found.keys.size() == 1) {
       hint = "or give it a route to the server, with `fetool route add`";
-    } else if (!step.uses_routes && std::ranges::count(wanted, party) == 0) {
+    } else if (!command.uses_routes && std::ranges::count(wanted, party) == 0) {
       wanted.push_back(party);
     }
   }
@@ -70,66 +71,69 @@ bool plays(const FileReader& key, const Command& step, bool whole_folder) {
       .with_hint(hint);
 }
 
-bool is_routed(const Request& request, const FileReader& key, const Command& step) {
-  if ((request.output && step.makes == nothing) || !key.source().path()) {
+bool is_routed(const Request& request, const FileReader& key, const Command& command) {
+  if ((request.output && command.makes == nothing) || !key.source().path()) {
     return false;
   }
   const auto database = store_beside(key);
   return database && !store::Routes(*database).list().empty();
 }
 
-// The steps that these keys can run, with those that run a whole exchange first.
+// The commands that these keys can run, with those that run a whole exchange first.
 std::vector<Candidate> find_candidates(const Request& request, const FoundKeys& found) {
   std::vector<Candidate> candidates;
   for (const FileReader& key : found.keys) {
     const Workflow& workflow = workflow_of(key.header(), key.name());
-    for (const Command& step : workflow.commands) {
-      if (step.verb == request.verb && plays(key, step, found.whole_folder) &&
-          (!step.uses_routes || (!found.whole_folder && is_routed(request, key, step)))) {
-        candidates.push_back({&workflow, &step});
+    for (const Command& command : workflow.commands) {
+      if (command.verb == request.verb && plays(key, command, found.whole_folder) &&
+          (!command.uses_routes || (!found.whole_folder && is_routed(request, key, command)))) {
+        candidates.push_back({&workflow, &command});
       }
     }
   }
   if (candidates.empty()) {
     explain_wrong_key(request, found);
   }
-  std::ranges::stable_partition(
-      candidates, [](auto one) { return one.step->party == everyone || one.step->uses_routes; });
+  std::ranges::stable_partition(candidates, [](auto one) {
+    return one.command->party == everyone || one.command->uses_routes;
+  });
   return candidates;
 }
 
-std::vector<std::string> input_paths(const Request& request, const std::vector<Candidate>& steps) {
-  const auto reads = [](const Candidate& one) { return takes_files(*one.step); };
+std::vector<std::string> input_paths(const Request& request,
+                                     const std::vector<Candidate>& commands) {
+  const auto reads = [](const Candidate& one) { return takes_files(*one.command); };
   if (request.operands.empty()) {
-    return std::ranges::all_of(steps, reads) ? std::vector<std::string>{"-"} : request.operands;
+    return std::ranges::all_of(commands, reads) ? std::vector<std::string>{"-"} : request.operands;
   }
-  return std::ranges::any_of(steps, reads) ? request.operands : std::vector<std::string>();
+  return std::ranges::any_of(commands, reads) ? request.operands : std::vector<std::string>();
 }
 
 // Where none fits, the first that reads files will say what is wrong with its input.
-Candidate choose_by_input(const std::vector<Candidate>& steps, Inputs& inputs) {
-  const auto exact = std::ranges::find_if(steps, [&](const Candidate& one) {
-    return inputs.empty() ? !takes_files(*one.step) : one.step->takes == inputs.front().kind();
+Candidate choose_by_input(const std::vector<Candidate>& commands, Inputs& inputs) {
+  const auto exact = std::ranges::find_if(commands, [&](const Candidate& one) {
+    return inputs.empty() ? !takes_files(*one.command)
+                          : one.command->takes == inputs.front().kind();
   });
-  return exact != steps.end()
+  return exact != commands.end()
              ? *exact
-             : *std::ranges::find_if(steps, [](auto one) { return takes_files(*one.step); });
+             : *std::ranges::find_if(commands, [](auto one) { return takes_files(*one.command); });
 }
 
-void refuse_options_of_other_steps(const Request& request, const Workflow& workflow,
-                                   const Command& step) {
+void refuse_options_of_other_commands(const Request& request, const Workflow& workflow,
+                                      const Command& command) {
   const auto takes = [](const Command& one, const std::string& option) {
     return std::ranges::count(one.options, option, &OptionSpec::name) > 0;
   };
   for (const std::string& name : request.options.names()) {
     for (const Command& other : workflow.commands) {
-      if (!takes(step, name) && other.verb == step.verb && other.party != everyone &&
-          !other.uses_routes && other.party != step.party && takes(other, name)) {
+      if (!takes(command, name) && other.verb == command.verb && other.party != everyone &&
+          !other.uses_routes && other.party != command.party && takes(other, name)) {
         throw usage_error("--{} belongs on the {}'s step", name, other.party);
       }
     }
   }
-  refuse_other_options(request.options, step.options,
+  refuse_other_options(request.options, command.options,
                        fmt::format("`{}` with these {} keys", request.verb, workflow.name));
 }
 
@@ -173,9 +177,9 @@ std::optional<std::pair<dev_t, ino_t>> identity_of(const std::string& path, int 
 OptionSpecs options_of_verb(std::string_view verb) {
   OptionSpecs specs;
   for (const Workflow& workflow : all_workflows()) {
-    for (const Command& step : workflow.commands) {
-      if (step.verb == verb) {
-        add_unlisted(specs, step.options);
+    for (const Command& command : workflow.commands) {
+      if (command.verb == verb) {
+        add_unlisted(specs, command.options);
       }
     }
   }
@@ -249,26 +253,26 @@ int run_step(const Request& request, Console& console) {
   }
   Inputs inputs(paths);
 
-  const auto [workflow, step] = choose_by_input(candidates, inputs);
-  refuse_options_of_other_steps(request, *workflow, *step);
-  if (step->takes == nothing && !request.operands.empty()) {
+  const auto [workflow, command] = choose_by_input(candidates, inputs);
+  refuse_options_of_other_commands(request, *workflow, *command);
+  if (command->takes == nothing && !request.operands.empty()) {
     throw usage_error("{} takes no input here, but was given {}", request.verb,
                       in_quotes(request.operands.front()));
   }
   std::deque<FileReader> keys;
   for (FileReader& key : found.keys) {
-    if (plays(key, *step, found.whole_folder)) {
+    if (plays(key, *command, found.whole_folder)) {
       keys.push_back(std::move(key));
     } else if (!key.source().path() || std::ranges::count(request.key_paths, key.name()) > 0) {
-      key.expect(step->party, key.header().setup);
+      key.expect(command->party, key.header().setup);
     }
   }
-  Call call(request, console, *workflow, *step, std::move(keys), std::move(inputs));
-  if (step->check_first != nullptr) {
-    step->check_first(call);
+  Call call(request, console, *workflow, *command, std::move(keys), std::move(inputs));
+  if (command->check_first != nullptr) {
+    command->check_first(call);
   }
   open_output(call);
-  step->run(call);
+  command->run(call);
   call.commit_output();
   return call.exit_status;
 }

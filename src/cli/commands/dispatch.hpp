@@ -6,10 +6,10 @@
 
 namespace fetool {
 
-// Finds the step that the request means, and runs it. Returns the exit status.
+// Finds the command that the request means, and runs it. Returns the exit status.
 int run_step(const Request& request, Console& console);
 
-// The options that any workflow's steps take for `verb`.
+// The options that any workflow's commands take for `verb`.
 OptionSpecs options_of_verb(std::string_view verb);
 // Every workflow's setup options, each once.
 OptionSpecs all_setup_options();

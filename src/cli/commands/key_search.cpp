@@ -80,8 +80,8 @@ bool is_stored(const FileReader& file) {
   const Header& header = file.header();
   const Workflow& workflow = workflow_of(header, file.name());
   return file.source().path() && workflow.find_kind(header.kind)->use != FileKind::message &&
-         std::ranges::none_of(workflow.commands, [&](const Command& step) {
-           return step.verb == "decrypt" && step.party == header.kind;
+         std::ranges::none_of(workflow.commands, [&](const Command& command) {
+           return command.verb == "decrypt" && command.party == header.kind;
          });
 }
 

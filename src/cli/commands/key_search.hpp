@@ -13,7 +13,7 @@ namespace fetool {
 struct FoundKeys {
   std::deque<FileReader> keys;
   bool whole_folder = false;  // They include the keys of party folders inside the one named.
-  // A folder may hold keys that no step needs, so one that cannot be read matters only when no
+  // A folder may hold keys that no command needs, so one that cannot be read matters only when no
   // other will do.
   std::exception_ptr unreadable;
 };

@@ -17,17 +17,17 @@ class FileReader;
 class SetupFolder;
 struct Protocol;
 
-// What a step may take or make, other than a FileKind.
+// What a command may take or make, other than a FileKind.
 constexpr std::string_view nothing;
 constexpr std::string_view user_data = "data";     // Takes: files of vectors, templates or images.
 constexpr std::string_view operands = "operands";  // Takes: words, such as ids.
 constexpr std::string_view results = "results";    // Makes: text.
 constexpr std::string_view new_folder = "folder";  // Makes: something that it writes itself.
 
-// The party of a step that needs the whole folder, and plays each party in turn.
+// The party of a command that needs the whole folder, and plays each party in turn.
 constexpr std::string_view everyone = "everyone";
 
-// The verb, the key and the kind of the first input select one step.
+// The verb, the key and the kind of the first input select one command.
 struct Command {
   // The role of a party's folder, or the kind of a key file.
   std::string_view party;
@@ -38,8 +38,8 @@ struct Command {
   std::function<void(Call&)> run;
   // Optional: refusals that say more than one of the output would, and so come before it is opened.
   void (*check_first)(Call&) = nullptr;
-  // It runs a whole exchange from one party's folder. It is chosen before that party's own step if
-  // the party has a route, unless -o asks for the step's file.
+  // It runs a whole exchange from one party's folder. It is chosen before that party's own command
+  // if the party has a route, unless -o asks for the command's file.
   bool uses_routes = false;
 };
 
@@ -59,7 +59,7 @@ struct Workflow {
 
   OptionSpecs setup_options;
   // The parameters that the options ask for, checked. They go in the header of every file.
-  Json (*plan)(const Options&);
+  Json (*choose_params)(const Options&);
   Description (*describe)(const Setup&);
   std::function<void(SetupFolder&)> create;
   // Settings for `params` to list. Where there are none, it lists the presets.

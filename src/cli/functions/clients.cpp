@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cli/functions/function_steps.hpp"
+#include "cli/functions/function_commands.hpp"
 #include "core/base/text.hpp"
 #include "core/functions/labels.hpp"
 
@@ -49,14 +49,14 @@ std::string label_of(const FileReader& file) {
   return at_place(file.name(), [&] { return text_field(file.header().details, "label"); });
 }
 
-Command labelled_encrypt_step(void (*run)(Call&)) {
-  Command step = encrypt_step(client_key_kind.name, run, {label_option});
-  step.check_first = [](Call& call) {
+Command labelled_encrypt_command(void (*run)(Call&)) {
+  Command command = encrypt_command(client_key_kind.name, run, {label_option});
+  command.check_first = [](Call& call) {
     const std::string round = label_of(call.options);
     functions::StatefulKey key(call.key(), call.passphrase);
     require_open_label(key, round);
   };
-  return step;
+  return command;
 }
 
 void encrypt_under_label(Call& call, const IntegerTask& task, std::size_t client,

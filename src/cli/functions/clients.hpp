@@ -25,8 +25,8 @@ std::size_t client_of(const FileReader& file, std::size_t clients);
 std::string label_of(const Options& options);
 std::string label_of(const FileReader& file);
 
-// The step of a client's `encrypt`, whose `run` calls encrypt_under_label.
-Command labelled_encrypt_step(void (*run)(Call&));
+// The command for a client's `encrypt`, whose `run` calls encrypt_under_label.
+Command labelled_encrypt_command(void (*run)(Call&));
 
 // Reads the call's one vector, and writes the chunk that `encrypt` makes of it, under --label. The
 // label is bound to it before the output appears. A used label, or a second vector, is refused.

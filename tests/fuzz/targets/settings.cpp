@@ -20,7 +20,7 @@ Json planned_params(const Workflow& workflow, const Case& input) {
       options.set(std::string(spec.name), spec.name == params_option.name ? file.path() : *value);
     }
   }
-  return workflow.plan(options);
+  return workflow.choose_params(options);
 }
 
 bool run_settings(const Case& input) {

@@ -154,8 +154,8 @@ TEST(Released, LtpPins) {
 
 // No setup has the pin's short modulus, so the real message is compared with the pinned layout.
 TEST(Released, LtpsEnrolmentHasThePinnedLayout) {
-  test::OpenSite site(ltp::protocol(),
-                      fetool::Setup::with_fresh_id("ltp", ltp::plan({{"params", "2048"}})));
+  test::OpenSite site(ltp::protocol(), fetool::Setup::with_fresh_id(
+                                           "ltp", ltp::choose_params({{"params", "2048"}})));
   const Party& server = site.party("server");
   const paillier_face::Packing packing = ltp::Keys(server).settings.packing;
   std::vector<ltp::Person> people{

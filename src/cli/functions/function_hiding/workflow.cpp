@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "cli/functions/function_steps.hpp"
+#include "cli/functions/function_commands.hpp"
 #include "cli/functions/pairing/bench.hpp"
 #include "cli/functions/pairing/rows.hpp"
 #include "core/format/setup_folder.hpp"
@@ -122,7 +122,8 @@ Workflow workflow() {
       .summary = "inner products whose keys hide the weights too, from pairings",
       .example = "--length 3 --bound-x 100 --bound-y 10",
       .setup_options = pairing::setup_options(traits),
-      .plan = [](const Options& options) { return pairing::plan(traits, options); },
+      .choose_params =
+          [](const Options& options) { return pairing::choose_params(traits, options); },
       .describe = describe,
       .create = create,
       .kinds = {{"master-key", FileKind::setup_key, true,
@@ -130,9 +131,9 @@ Workflow workflow() {
                 {"function-key", FileKind::issued_key, true,
                  "whoever may learn its inner products"},
                 ciphertext_kind},
-      .commands = {encrypt_step("master-key", encrypt_rows),
-                   keygen_step("master-key", "function-key", issue_keys),
-                   decrypt_step("function-key", decrypt_rows)},
+      .commands = {encrypt_command("master-key", encrypt_rows),
+                   keygen_command("master-key", "function-key", issue_keys),
+                   decrypt_command("function-key", decrypt_rows)},
       .bench = bench,
   };
 }

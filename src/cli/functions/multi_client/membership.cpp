@@ -88,8 +88,8 @@ pairing::Settings settings_from_json(const Json& params) {
   return pairing::settings_from_json(traits, group_params(params));
 }
 
-Json plan(const Options& options) {
-  Json params = pairing::plan(traits, options);
+Json choose_params(const Options& options) {
+  Json params = pairing::choose_params(traits, options);
   if (const auto client = options.integer(client_option.name, 1, params.at("clients"))) {
     params["client"] = *client;
   }

@@ -15,7 +15,7 @@ constexpr pairing::Traits traits{
 constexpr OptionSpec client_option{"client", "I", "make only client I's key, for `fetool join`"};
 
 pairing::Settings settings_from_json(const Json& params);
-Json plan(const Options& options);
+Json choose_params(const Options& options);
 Description describe(const Setup& setup);
 void create(SetupFolder& folder);
 void join_group(Call& call);

@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "cli/functions/clients.hpp"
-#include "cli/functions/function_steps.hpp"
+#include "cli/functions/function_commands.hpp"
 #include "cli/functions/multi_client/membership.hpp"
 #include "cli/functions/pairing/bench.hpp"
 #include "cli/functions/pairing/rows.hpp"
@@ -160,7 +160,7 @@ Workflow workflow() {
       .summary = "inner products over several clients' vectors, with no authority, from pairings",
       .example = "--clients 3 --length 4 --bound-x 255 --bound-y 255",
       .setup_options = pairing::setup_options(traits) + OptionSpecs{client_option},
-      .plan = plan,
+      .choose_params = choose_params,
       .describe = describe,
       .create = create,
       .kinds = {{"pending-key", FileKind::setup_key, true, "its client alone"},
@@ -171,9 +171,9 @@ Workflow workflow() {
                 ciphertext_kind},
       .commands = {{"pending-key", "join", "public-file", nothing, {}, join_group},
                    {"client-key", "join", "public-file", nothing, {}, join_group},
-                   labelled_encrypt_step(encrypt_vector),
-                   keygen_step("client-key", "key-share", issue_shares),
-                   decrypt_step("key-share", decrypt_round)},
+                   labelled_encrypt_command(encrypt_vector),
+                   keygen_command("client-key", "key-share", issue_shares),
+                   decrypt_command("key-share", decrypt_round)},
       .bench = bench,
   };
 }

@@ -33,7 +33,7 @@ SecretBuffer<std::int64_t> values_at_bound(std::size_t count, std::int64_t bound
 }
 
 void bench_size(const Options& options, const ReportedSize* reported, Bench& bench) {
-  const Setup setup = Setup::with_fresh_id("paillier", plan(options));
+  const Setup setup = Setup::with_fresh_id("paillier", choose_params(options));
   const Settings settings = settings_from_json(setup.params);
   const Parameters& p = settings.parameters;
   const Json sizes = describe(setup).sizes;

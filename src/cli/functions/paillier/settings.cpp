@@ -45,7 +45,7 @@ Settings settings_from_json(const Json& params) {
           {modulus_bits_of(params), clients, task.length, task.x_units, task.y_units}};
 }
 
-Json plan(const Options& options) {
+Json choose_params(const Options& options) {
   const std::string name = options.text(params_option.name).value_or(std::string(default_preset));
   Json params = load_params("paillier", name);
   at_place(name, [&] {

@@ -15,7 +15,7 @@ struct Settings {
 
 Settings settings_from_json(const Json& params);
 
-Json plan(const Options& options);
+Json choose_params(const Options& options);
 Description describe(const Setup& setup);
 
 void bench(const Options& options, Bench& bench);

@@ -5,7 +5,7 @@
 #include "cli/commands/presets.hpp"
 #include "cli/commands/results.hpp"
 #include "cli/functions/clients.hpp"
-#include "cli/functions/function_steps.hpp"
+#include "cli/functions/function_commands.hpp"
 #include "cli/functions/paillier/modulus.hpp"
 #include "cli/functions/paillier/settings.hpp"
 #include "core/base/progress.hpp"
@@ -231,7 +231,7 @@ Workflow workflow() {
       .summary = "inner products of large values, or over several clients' vectors, from Paillier",
       .example = "--clients 3 --length 4 --bound-x 255 --bound-y 255",
       .setup_options = OptionSpecs{params_option, clients_option} + IntegerTask::options(),
-      .plan = plan,
+      .choose_params = choose_params,
       .describe = describe,
       .create = create,
       .listed = {sized("2048"), sized("3072")},
@@ -241,10 +241,10 @@ Workflow workflow() {
                 {"function-key", FileKind::issued_key, true,
                  "whoever may learn its weights and their inner products"},
                 ciphertext_kind},
-      .commands = {encrypt_step("public-key", encrypt_rows),
-                   labelled_encrypt_step(encrypt_as_client),
-                   keygen_step("master-key", "function-key", issue_keys, {label_option}),
-                   decrypt_step("function-key", decrypt_rows)},
+      .commands = {encrypt_command("public-key", encrypt_rows),
+                   labelled_encrypt_command(encrypt_as_client),
+                   keygen_command("master-key", "function-key", issue_keys, {label_option}),
+                   decrypt_command("function-key", decrypt_rows)},
       .bench = bench,
   };
 }

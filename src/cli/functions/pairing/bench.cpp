@@ -74,7 +74,7 @@ Workflow parts_benchmark() {
 Settings start_bench(const Traits& traits, const Options& options, Bench& bench) {
   Options with_preset = options;
   with_preset.set("params", options.text("params").value_or(curve_names().front()));
-  Settings settings = settings_from_json(traits, plan(traits, with_preset));
+  Settings settings = settings_from_json(traits, choose_params(traits, with_preset));
   bench.settings =
       fmt::format("{}, {}length {}, bounds {} and {}", settings.curve->name(),
                   traits.has_clients ? fmt::format("{} clients, ", settings.clients) : "",

@@ -84,7 +84,7 @@ Settings settings_from_json(const Traits& traits, const Json& params) {
           shape.clients, shape.weights(),  largest_result(task, shape)};
 }
 
-Json plan(const Traits& traits, const Options& options) {
+Json choose_params(const Traits& traits, const Options& options) {
   const auto checked = [&](Json params) {
     const auto finest = [&](const IntegerTask& task, functions::WeightBounds bounds) {
       return functions::finest_for_pairing(result_per_unit(task, shape_of(traits, params, task)),

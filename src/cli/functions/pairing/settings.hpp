@@ -31,7 +31,7 @@ OptionSpecs setup_options(const Traits& traits);
 Settings settings_from_json(const Traits& traits, const Json& params);
 
 // With no sizes the preset's are used, and with --params it supplies any that are left out.
-Json plan(const Traits& traits, const Options& options);
+Json choose_params(const Traits& traits, const Options& options);
 
 // All but the sizes of files.
 Description describe_settings(const Settings& settings);

@@ -1,6 +1,6 @@
 #include "cli/functions/quadratic/workflow.hpp"
 
-#include "cli/functions/function_steps.hpp"
+#include "cli/functions/function_commands.hpp"
 #include "cli/functions/pairing/bench.hpp"
 #include "cli/functions/pairing/rows.hpp"
 #include "core/base/text.hpp"
@@ -177,7 +177,8 @@ Workflow workflow() {
       .summary = "quadratic forms x'Fx; a row of weights is a whole matrix F, row by row",
       .example = "--length 3 --bound-x 100 --bound-y 10",
       .setup_options = pairing::setup_options(traits),
-      .plan = [](const Options& options) { return pairing::plan(traits, options); },
+      .choose_params =
+          [](const Options& options) { return pairing::choose_params(traits, options); },
       .describe = describe,
       .create = create,
       .kinds = {public_key_kind,
@@ -185,9 +186,9 @@ Workflow workflow() {
                 {"function-key", FileKind::issued_key, true,
                  "whoever may learn its matrices and their quadratic forms"},
                 ciphertext_kind},
-      .commands = {encrypt_step("public-key", encrypt_rows),
-                   keygen_step("master-key", "function-key", issue_keys),
-                   decrypt_step("function-key", decrypt_rows)},
+      .commands = {encrypt_command("public-key", encrypt_rows),
+                   keygen_command("master-key", "function-key", issue_keys),
+                   decrypt_command("function-key", decrypt_rows)},
       .bench = bench,
   };
 }

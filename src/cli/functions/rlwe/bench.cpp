@@ -22,7 +22,7 @@ Buffer<std::int32_t> random_values(std::size_t count, std::int64_t bound) {
 }  // namespace
 
 void bench(const Options& options, Bench& bench) {
-  const Scheme scheme(settings_from_json(plan(options)).parameters);
+  const Scheme scheme(settings_from_json(choose_params(options)).parameters);
   const Parameters& p = scheme.parameters;
   bench.settings = fmt::format("length {}, bounds {} and {}, degree {}", p.length, p.bound_x,
                                p.bound_y, p.degree);

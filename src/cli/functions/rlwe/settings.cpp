@@ -66,7 +66,7 @@ void require_secure_ring(const Parameters& parameters) {
       .with_hint("128 takes a larger degree or a smaller modulus");
 }
 
-Json plan(const Options& options) {
+Json choose_params(const Options& options) {
   if (IntegerTask::any_given(options) && !options.has("params")) {
     Json params = Json::object();
     IntegerTask::apply(options, params);

@@ -13,7 +13,7 @@ struct Settings {
 // Checks all but the ring's hardness, which is judged once, at setup.
 Settings settings_from_json(const Json& params);
 
-Json plan(const Options& options);
+Json choose_params(const Options& options);
 Description describe(const Setup& setup);
 
 // Bad input if the ring is below 128 bits, unless it is a preset's.

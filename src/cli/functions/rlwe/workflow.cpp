@@ -2,8 +2,8 @@
 
 #include "cli/commands/presets.hpp"
 #include "cli/commands/results.hpp"
+#include "cli/functions/function_commands.hpp"
 #include "cli/functions/function_rows.hpp"
-#include "cli/functions/function_steps.hpp"
 #include "cli/functions/rlwe/settings.hpp"
 #include "core/base/progress.hpp"
 #include "core/format/setup_folder.hpp"
@@ -114,7 +114,7 @@ Workflow workflow() {
       .summary = "inner products of encrypted vectors, from ring LWE",
       .example = "--length 3 --bound-x 100 --bound-y 10",
       .setup_options = OptionSpecs{params_option} + IntegerTask::options(),
-      .plan = plan,
+      .choose_params = choose_params,
       .describe = describe,
       .create = create,
       .kinds = {public_key_kind,
@@ -122,9 +122,9 @@ Workflow workflow() {
                 {"function-key", FileKind::issued_key, true,
                  "whoever may learn its weights and their inner products"},
                 ciphertext_kind},
-      .commands = {encrypt_step("public-key", encrypt_rows),
-                   keygen_step("master-key", "function-key", issue_keys),
-                   decrypt_step("function-key", decrypt_rows)},
+      .commands = {encrypt_command("public-key", encrypt_rows),
+                   keygen_command("master-key", "function-key", issue_keys),
+                   decrypt_command("function-key", decrypt_rows)},
       .bench = bench,
   };
 }

@@ -56,7 +56,7 @@ Parameters chosen_parameters(const Options& options) {
   return as_usage([&] { return derive_parameters(task); });
 }
 
-Json chosen_params(const Options& options) {
+Json choose_params(const Options& options) {
   const Parameters parameters = chosen_parameters(options);
   Json params = task_to_json(parameters);
   params.update(

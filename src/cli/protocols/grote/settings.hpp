@@ -12,7 +12,7 @@ std::string_view name_of(Pooling pooling);
 // A task that cannot be resolved is a usage error.
 Parameters chosen_parameters(const Options& options);
 
-Json chosen_params(const Options& options);
+Json choose_params(const Options& options);
 
 // In bytes, for a gallery at its capacity.
 Json sizes_of(const Parameters& parameters);

@@ -26,7 +26,7 @@ Workflow workflow() {
        .summary = "1:N face identification on a single server, which compares under encryption",
        .example = "--length 128 --threshold 0.6",
        .setup_options = setup_options(),
-       .plan = chosen_params,
+       .choose_params = choose_params,
        .describe = describe,
        .listed = {listed("128", "exact"), listed("512", "exact"), listed("128", "power")},
        .bench = bench},

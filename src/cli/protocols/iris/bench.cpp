@@ -44,7 +44,8 @@ void bench(std::string_view name, const Options& options, Bench& bench) {
                            !options.has("params") && !options.has("shifts");
   const Setup setup = Setup::with_fresh_id(
       std::string(name),
-      plan(as_in_paper ? Options{{"params", "biometric-standard"}, {"shifts", "0"}} : options));
+      choose_params(as_in_paper ? Options{{"params", "biometric-standard"}, {"shifts", "0"}}
+                                : options));
   const Scheme scheme(setup);
   const Json sizes = describe(setup).sizes;
   bench.settings = fmt::format("{} bits, {} shifts to each side, degree {}", scheme.bits(),

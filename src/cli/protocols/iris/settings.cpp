@@ -42,7 +42,7 @@ const OptionSpecs& setup_options() {
   return specs;
 }
 
-Json plan(const Options& options) {
+Json choose_params(const Options& options) {
   // The presets are the paper's, for its 2,048-bit codes.
   const Layout layout =
       find_layout(options.text("layout").value_or(options.has("params") ? "daugman" : "open-iris"));

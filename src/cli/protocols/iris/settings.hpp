@@ -7,7 +7,7 @@
 namespace fetool::iris {
 
 const OptionSpecs& setup_options();
-Json plan(const Options& options);
+Json choose_params(const Options& options);
 Description describe(const Setup& setup);
 void bench(std::string_view scheme, const Options& options, Bench& bench);
 

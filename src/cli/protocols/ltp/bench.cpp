@@ -25,7 +25,7 @@ void bench(const Options& options, Bench& bench) {
   using namespace paillier_face;
   Options chosen = options;
   chosen.set("params", options.text("params").value_or("2048"));  // The paper's size.
-  const Setup setup = Setup::with_fresh_id("ltp", plan(chosen));
+  const Setup setup = Setup::with_fresh_id("ltp", choose_params(chosen));
   const std::size_t bits = settings_from_json(setup.params).packing.modulus_bits;
   const Json sizes = describe(setup).sizes;
   bench.settings = fmt::format("{}-bit modulus, images of {} x {}", bits, side, side);

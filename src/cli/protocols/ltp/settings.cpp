@@ -24,7 +24,7 @@ const OptionSpecs& setup_options() {
   return specs;
 }
 
-Json plan(const Options& options) {
+Json choose_params(const Options& options) {
   const std::string name =
       options.text(params_option.name).value_or(std::string(paillier::default_preset));
   const Json preset = load_params("ltp", name);

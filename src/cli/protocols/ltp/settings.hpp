@@ -9,7 +9,7 @@
 namespace fetool::ltp {
 
 const OptionSpecs& setup_options();
-Json plan(const Options& options);
+Json choose_params(const Options& options);
 Description describe(const Setup& setup);
 
 void bench(const Options& options, Bench& bench);

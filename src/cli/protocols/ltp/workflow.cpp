@@ -66,7 +66,7 @@ Workflow workflow() {
        .summary = "1:1 face login from images, where the server holds no decryption key",
        .example = "--threshold 7800",
        .setup_options = setup_options(),
-       .plan = plan,
+       .choose_params = choose_params,
        .describe = describe,
        .bench = bench},
       protocol(), {newcomers, face});

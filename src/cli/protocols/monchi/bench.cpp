@@ -31,7 +31,7 @@ void make_embeddings(const Settings& settings, Rows& templates, Rows& probe) {
 
 // Adds a row to each table, and its measurements to the bench.
 void bench_setting(const Options& options, Bench& bench) {
-  const Scheme scheme(settings_from_json(plan(options)));
+  const Scheme scheme(settings_from_json(choose_params(options)));
   Rows templates;
   Rows probe;
   make_embeddings(scheme.settings, templates, probe);

@@ -100,7 +100,7 @@ OptionSpecs setup_options() {
           params_option};
 }
 
-Json plan(const Options& options) {
+Json choose_params(const Options& options) {
   const Encoding encoding = chosen_encoding(options);
   const std::int64_t capacity = options.integer("capacity", 1, most_capacity).value_or(1000);
   const auto packing = options.choice("packing", {"auto", "matrix", "integer"}).value_or("auto");

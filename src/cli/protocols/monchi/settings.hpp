@@ -7,7 +7,7 @@
 namespace fetool::monchi {
 
 OptionSpecs setup_options();
-Json plan(const Options& options);
+Json choose_params(const Options& options);
 Description describe(const Setup& setup);
 
 }  // namespace fetool::monchi

@@ -71,7 +71,7 @@ Workflow workflow() {
        .summary = "1:N face identification that reveals only the decision, with two key holders",
        .example = "--length 512 --threshold 0.6",
        .setup_options = setup_options(),
-       .plan = plan,
+       .choose_params = choose_params,
        .describe = describe,
        .listed = {listed("1000", "standard"), listed("1000000", "standard"),
                   listed("1000", "high")},

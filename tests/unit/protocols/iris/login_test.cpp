@@ -63,11 +63,12 @@ class IrisLogin : public ::testing::Test {
     return verdicts.each.at(0);
   }
 
-  const fetool::Setup setup = fetool::Setup::with_fresh_id("iris", plan({{"layout", "3x21x2"},
-                                                                         {"shifts", "4"},
-                                                                         {"threshold", "0.25"},
-                                                                         {"min-bits", "39"},
-                                                                         {"max-attempts", "3"}}));
+  const fetool::Setup setup =
+      fetool::Setup::with_fresh_id("iris", choose_params({{"layout", "3x21x2"},
+                                                          {"shifts", "4"},
+                                                          {"threshold", "0.25"},
+                                                          {"min-bits", "39"},
+                                                          {"max-attempts", "3"}}));
   const Scheme scheme{setup};
   const Template eye = made_up_eye(1);
   const login::Token token = fresh_token();
@@ -140,7 +141,7 @@ TEST_F(IrisLogin, AServerThatStaysOpenSeesWhatAnotherRemoves) {
 }
 
 TEST(IrisEnrolment, TwoOfOneEyeAreUnrelated) {
-  const Scheme scheme(fetool::Setup{"iris", "0", plan({{"layout", "daugman"}})});
+  const Scheme scheme(fetool::Setup{"iris", "0", choose_params({{"layout", "daugman"}})});
   const Template eye{SecretBytes(2048, 0), SecretBytes(2048, 1)};
   const Record first = make_record(scheme, fresh_token(), eye);
   const Record second = make_record(scheme, fresh_token(), eye);

@@ -11,7 +11,8 @@ namespace fetool::ltp {
 namespace {
 
 TEST(LtpServer, AForgedReferenceWithGoodChecksumsIsRefused) {
-  test::OpenSite site(protocol(), fetool::Setup::with_fresh_id("ltp", plan({{"params", "2048"}})));
+  test::OpenSite site(protocol(),
+                      fetool::Setup::with_fresh_id("ltp", choose_params({{"params", "2048"}})));
   auto& server = site.party<Server>("server");
 
   bigint::Limbs reference(Keys(server).settings.packing.reference_limbs(), 1);

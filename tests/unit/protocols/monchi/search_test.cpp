@@ -20,7 +20,7 @@ using Vectors = std::vector<Vector>;
 
 struct Site {
   explicit Site(const Options& options)
-      : scheme(settings_from_json(plan(options))),
+      : scheme(settings_from_json(choose_params(options))),
         keys(bgv::generate_keys(scheme.context, random::fresh_seed())) {}
 
   Rows encoded(const Vectors& vectors, decltype(&Encoding::append_probe) append) const {
@@ -204,7 +204,7 @@ TEST(MonchiSearch, WhatTheHoldersOpenIsUniformWhateverTheScores) {
 TEST(MonchiSettings, AutoMovesFromMatrixToIntegerPackingAsTheCapacityGrows) {
   const auto width = [](const char* capacity) {
     return settings_from_json(
-               plan({{"length", "512"}, {"threshold", "0.6"}, {"capacity", capacity}}))
+               choose_params({{"length", "512"}, {"threshold", "0.6"}, {"capacity", capacity}}))
         .width;
   };
   EXPECT_EQ(width("1"), 512);
@@ -216,11 +216,11 @@ TEST(MonchiSettings, EverySetupHas128BitsUnderEveryPacking) {
   for (const char* packing : {"auto", "matrix", "integer"}) {
     for (const char* length : {"1", "512", "2048"}) {
       for (const char* max_norm : {"1", "4", "8", "16", "30"}) {
-        const Json params = plan({{"length", length},
-                                  {"metric", "euclidean"},
-                                  {"threshold", "0.999"},
-                                  {"max-norm", max_norm},
-                                  {"packing", packing}});
+        const Json params = choose_params({{"length", length},
+                                           {"metric", "euclidean"},
+                                           {"threshold", "0.999"},
+                                           {"max-norm", max_norm},
+                                           {"packing", packing}});
         const Json facts = describe({"monchi", "", params}).facts;
         EXPECT_GE(facts.at("security_bits"), 128);
         EXPECT_EQ(facts.at("security_bits"),
@@ -246,9 +246,10 @@ TEST(MonchiSettings, StoredOnesWithNoRoundingRoundToTheNearestAndRefuseSigns) {
 
 TEST(MonchiSettings, RefusesWhatWouldOverflowOrBeInsecure) {
   test::expect_error(Failure::usage, "scores would need", [] {
-    plan({{"length", "8"}, {"metric", "euclidean"}, {"threshold", "0.6"}, {"max-norm", "1000"}});
+    choose_params(
+        {{"length", "8"}, {"metric", "euclidean"}, {"threshold", "0.6"}, {"max-norm", "1000"}});
   });
-  const Json good = plan({{"length", "8"}, {"threshold", "0.6"}});
+  const Json good = choose_params({{"length", "8"}, {"threshold", "0.6"}});
   for (const auto& [change, text] :
        {std::pair{Json{{"score_bits", 17}}, "score_bits"}, {Json{{"degree", 2048}}, "insecure"}}) {
     Json params = good;

@@ -12,19 +12,19 @@ constexpr FileKind master_key_kind{"master-key", FileKind::setup_key, true,
 constexpr FileKind client_key_kind{"client-key", FileKind::setup_key, true, "its client alone"};
 constexpr FileKind ciphertext_kind{"ciphertext", FileKind::message, false, "anyone"};
 
-inline Command encrypt_step(std::string_view key, void (*run)(Call&),
-                            const OptionSpecs& more = {}) {
+inline Command encrypt_command(std::string_view key, void (*run)(Call&),
+                               const OptionSpecs& more = {}) {
   return {key, "encrypt", user_data, ciphertext_kind.name, input::reading_options() + more, run};
 }
 
-inline Command keygen_step(std::string_view key, std::string_view makes, void (*run)(Call&),
-                           OptionSpecs more = {}) {
+inline Command keygen_command(std::string_view key, std::string_view makes, void (*run)(Call&),
+                              OptionSpecs more = {}) {
   more.push_back({"reveal", "", "issue keys although they give plaintexts away"});
   more.push_back(protect_option);
   return {key, "keygen", user_data, makes, input::reading_options() + more, run};
 }
 
-inline Command decrypt_step(std::string_view key, void (*run)(Call&)) {
+inline Command decrypt_command(std::string_view key, void (*run)(Call&)) {
   return {key, "decrypt", ciphertext_kind.name, results, {}, run};
 }
 
