@@ -57,7 +57,7 @@ by_socket() {
 }
 
 listen() {
-  fetool serve -k "site/$1" --socket "$1.sock" "${@:2}" 2>"$1.err" 3>&- &
+  fetool serve -k "site/$1" --socket "$1.sock" "${@:2}" 2>"$1.err" 3>&- 7>&- &
   echo $! >"$1.pid"
   eventually grep -q listening "$1.err"
 }

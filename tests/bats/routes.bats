@@ -37,6 +37,7 @@ teardown() {
 ["holder-0","command","site/holder-0"]
 ["holder-1","missing",null]'
   refused 4 "no route to holder-1; \`fetool route add" at_door alice
+  by_command server holder-1
   refused 4 "the route to dealer" fetool gallery rekey -k site/server
   assert [ ! -e x ]
   refused 3 "no route to 'holder-1'" fetool route remove -k site/server holder-1

@@ -22,18 +22,22 @@ namespace {
 
 using SharedArguments = std::shared_ptr<const ArgumentList>;
 
+void add_arguments(Command& command, const Step& step, const ArgumentList& arguments, bool alone) {
+  for (const ArgumentType& wanted : step.arguments) {
+    const Argument& argument = argument_of(arguments, wanted.type);
+    add_unlisted(command.options, argument.options(step, alone));
+    if (argument.reads_inputs || wanted.type == typeid(Ids)) {
+      command.takes = argument.reads_inputs ? user_data : operands;
+    }
+  }
+}
+
 // What the steps take, make and offer. A step that is `alone` reads and writes its messages.
 Command command_for(const Protocol& protocol, std::string_view party, std::string_view verb,
                     std::span<const Step> steps, const ArgumentList& arguments, bool alone) {
   Command command{party, verb, nothing, nothing};
   for (const Step& step : steps) {
-    for (const ArgumentType& wanted : step.arguments) {
-      const Argument& argument = argument_of(arguments, wanted.type);
-      add_unlisted(command.options, argument.options(step, alone));
-      if (argument.reads_inputs || wanted.type == typeid(Ids)) {
-        command.takes = argument.reads_inputs ? user_data : operands;
-      }
-    }
+    add_arguments(command, step, arguments, alone);
     if (is_printed(step.result) || step.result == typeid(identification::Split)) {
       command.makes = is_printed(step.result) ? results : new_folder;
     }

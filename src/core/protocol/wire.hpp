@@ -53,7 +53,7 @@ class Wire {
   void sealed(const PublicIdentity& reader, const Identity* own, const Fields& fields);
 
   // A whole message, which keeps its own sender's signature.
-  void enclosed(Envelope& message);
+  void enclosed(Envelope& inner);
   // Says that this key is the sender's. A shard's message is bad input without it.
   void vouch(const VerifyingKey& key);
 

@@ -14,6 +14,8 @@ namespace {
 
 // The server keeps a copy of its last update, for parties that missed it.
 constexpr std::string_view key_update_name = "key-update.msg";
+// It has this name until the gallery is under its key.
+constexpr std::string_view next_update_name = "key-update.next";
 
 using store::Access;
 using store::BlockGallery;
@@ -192,6 +194,7 @@ KeyUpdate Server::commit_rekeying(const std::string& name, const Announcement& k
                                   const std::function<void(BlockGallery&)>& lay_out) {
   key.open(*this);
   BlockGallery& blocks = gallery(Access::change);
+  settle_update();
   // If the name is the same this step has run before, and only its message is wanted again.
   if (key.name != blocks.key_name()) {
     require_newer(key.name);
@@ -205,22 +208,40 @@ KeyUpdate Server::commit_rekeying(const std::string& name, const Announcement& k
     store::Log(database()).add({"rekeying"});
   }
   site().run().keep(std::make_shared<SignalsHeld>());
-  blocks.commit();
-  OutputFile copy(folder() / key_update_name, {.replace = true});
+  // The copy comes first, so that devices can fetch the gallery's key whenever this is killed.
+  OutputFile copy(folder() / next_update_name, {.replace = true});
   Envelope(*this, KeyUpdate{key}).write(copy);
   copy.commit();
+  blocks.commit();
+  settle_update();
   return {key};
 }
 
+KeyUpdate Server::read_update(std::string_view file) {
+  return *Envelope(FileReader(Source::open(folder() / file))).open<KeyUpdate>(*this);
+}
+
+void Server::settle_update() {
+  if (std::filesystem::exists(folder() / next_update_name) &&
+      read_update(next_update_name).key.name == gallery_key()) {
+    std::error_code done_by_another;
+    std::filesystem::rename(folder() / next_update_name, folder() / key_update_name,
+                            done_by_another);
+    sync_folder(folder());
+  }
+}
+
 KeyUpdate Server::latest_update() {
-  return *Envelope(FileReader(Source::open(folder() / key_update_name))).open<KeyUpdate>(*this);
+  settle_update();
+  return read_update(key_update_name);
 }
 
 StoredKey Server::latest_public_key() {
+  settle_update();
   if (!std::filesystem::exists(folder() / key_update_name)) {
     return {};
   }
-  return latest_update().key.open(*this);
+  return read_update(key_update_name).key.open(*this);
 }
 
 Rekeyed Server::report_rekeying() {

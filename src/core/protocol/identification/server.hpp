@@ -111,6 +111,8 @@ class Server : public Party {
   void require_newer(const std::string& key);
 
  private:
+  KeyUpdate read_update(std::string_view file);
+  void settle_update();
   void require_key(const std::string& name, const std::string& sender, const std::string& key);
   void begin_enrolment(const std::string& name, const std::string& sender, const std::string& key);
   void use_up(const std::string& name, const std::string& enrolment);
