@@ -190,6 +190,13 @@ follow_hint() {
   opens
 }
 
+@test "a holder and its restored copy never take the same pool" {
+  pooled_site && back_up holder-0
+  mv site/holder-0 original && restore_apart holder-0
+  fetool keygen -k site --searches 1 -o new.pool && give_to_all new.pool
+  refused 5 "is for a restored copy" fetool keygen -k original new.pool
+}
+
 @test "in a whole folder, later pools name the epochs by themselves" {
   pooled_site
   fetool backup -k site | fetool restore --force -o site

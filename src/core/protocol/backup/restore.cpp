@@ -129,7 +129,7 @@ class Predecessors {
  private:
   void lock(const fs::path& party, const Setup& setup) {
     const store::Database& database = stores_.emplace_back(open_store(party));
-    const auto blocks = std::ranges::find_if(
+    const auto* const blocks = std::ranges::find_if(
         kept_folders, [&](const auto& folder) { return fs::is_directory(party / folder.name); });
     if (blocks != kept_folders.end()) {
       folders_.emplace_back(database, setup, *blocks, store::Access::change);

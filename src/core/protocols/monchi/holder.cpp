@@ -14,6 +14,12 @@ namespace {
 
 void require_epoch(Party& holder, const Verified<Pool>& pool) {
   store::Epochs epochs = store::epochs_in(holder.database());
+  // Or each of its keys would serve once here, and once there.
+  if (epochs.empty() && pool->epochs.contains(holder.role())) {
+    throw refusal("{}: is for a restored copy of {}, which has taken this one's place", pool.name(),
+                  holder.name())
+        .with_hint("to go on with this one, back it up and restore it");
+  }
   if (store::names_all(pool->epochs, epochs)) {
     return;
   }
