@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC2034
 # A small site of any protocol, with its parties joined by routes. Alice is enrolled, and the files
 # `alice` and `stranger` are live samples. It needs monchi.bash.
 PROTOCOLS=(monchi grote iris iris-keyserver ltp)
@@ -27,7 +27,7 @@ make_site() {
       ;;
     iris*)
       SCHEME=$1 small_site
-      eye alice >alice && eye stranger >stranger
+      eye "first eye" >alice && eye "second eye" >stranger
       ;;
     ltp)
       fetool setup ltp --params 2048 --quiet -o site
@@ -72,11 +72,11 @@ eventually() {
 }
 
 stop_listeners() {
-  find "$BATS_TEST_TMPDIR" -name '*.pid' -exec cat {} + | xargs -r kill 2>/dev/null || true
+  find "$BATS_TEST_TMPDIR" -name '*.pid' -exec sh -c 'kill "$(cat "$1")" 2>/dev/null' - {} ';'
 }
 
 enrol_alice() {
-  fetool enroll -k "site/$ENROLLER" --quiet --id alice "${CLAIM[@]:2}" alice "$@"
+  fetool enroll -k "site/$ENROLLER" --quiet --id alice "${CLAIM[@]:2}" alice
 }
 
 at_door() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# shellcheck disable=SC2154  # run sets stderr
+# shellcheck disable=SC2016,SC2153,SC2154  # routes have shells of their own, and run sets stderr
 load common
 load monchi
 load routes
@@ -86,7 +86,6 @@ teardown() {
     by_command "$from" "$to" sh -c 'echo Welcome to the host; exec "$@"' -
     refused 4 "does not speak" at_door alice
     for bytes in 100 1500 3000; do
-      # shellcheck disable=SC2016  # the route's shell expands it
       by_command "$from" "$to" bash -c '"$@" 2>/dev/null | { dd bs=1 count='$bytes' status=none; kill 0; }' -
       refused 4 "was cut off" at_door alice
     done
@@ -101,7 +100,6 @@ teardown() {
   local protocol
   for protocol in grote iris; do
     routed "$protocol"
-    # shellcheck disable=SC2016  # the route's shell expands it
     by_command "$DOOR" server sh -c 'tee asked | "$@" | tee answered' -
     door_works
     [[ $protocol == iris ]] || refute grep -q alice asked answered
@@ -181,7 +179,7 @@ teardown() {
     doors+=($!)
   done
   wait "${doors[@]}" || true
-  assert_equal "$(cut -f 2 ?.out | xargs)" "$(printf 'match no-match match no-match match %.0s' 1 2 3 | xargs)"
+  assert_equal "$(cut -f 2 ./?.out | xargs)" "$(printf 'match no-match match no-match match %.0s' 1 2 3 | xargs)"
   refused 2 "is being served already" fetool serve -k site/server --socket server.sock
   # It stops with a door still connected.
   kill "$(<server.pid)" && wait "$(<server.pid)"
@@ -245,7 +243,6 @@ END
 @test "a token stays if the server may have its enrolment" {
   routed iris
   # The reply to the greeting gets through, and the next does not.
-  # shellcheck disable=SC2016  # the route's shell expands it
   by_command client server bash -c '"$@" | { dd bs=8 count=1 status=none >size; cat size; head -c $(od -An -tu8 size); head -c 1 >size; kill 0; }' -
   run -4 fetool enroll -k site/client --id bob --token bob.token stranger
   assert_output --partial "bob.token has been kept"
