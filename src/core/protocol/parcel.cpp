@@ -18,7 +18,15 @@ constexpr std::size_t block_size = std::size_t{1} << 20;
 
 void Parcel::write(ByteView bytes) {
   const ByteView held = bytes.first(std::min(bytes.size(), most_in_memory - start_.size()));
-  start_.insert(start_.end(), held.begin(), held.end());
+  const std::size_t had = start_.size();
+  // By hand, since a vector that has its own allocator grows a byte at a time.
+  if (had + held.size() > start_.capacity()) {
+    Bytes larger(std::min(2 * (had + held.size()), most_in_memory));
+    std::ranges::copy(start_, larger.begin());
+    start_.swap(larger);
+  }
+  start_.resize(had + held.size());
+  std::ranges::copy(held, start_.begin() + static_cast<std::ptrdiff_t>(had));
   if (held.size() < bytes.size()) {
     if (!rest_.is_open()) {
       rest_ = Descriptor(::open(spool_folder().c_str(), O_TMPFILE | O_RDWR, 0600));
