@@ -24,8 +24,8 @@ struct Door {
     const Options options{
         {"layout", "1x16x2"}, {"shifts", "1"}, {"min-bits", "8"}, {"threshold", "0.1"}};
     const Protocol& protocol = iris::protocol();
-    SetupFolder draft(folder, protocol.kinds(), Setup::with_fresh_id("iris", iris::plan(options)),
-                      nullptr);
+    SetupFolder draft(folder, protocol.kinds(),
+                      Setup::with_fresh_id("iris", iris::choose_params(options)), nullptr);
     protocol.create(protocol, draft);
     draft.commit({}, false);
     for (const Role& role : protocol.roles) {
