@@ -97,7 +97,8 @@ void Terminal::warn(const std::string& text) {
 int Terminal::error(Failure failure, const std::string& text) {
   const int status = static_cast<int>(failure);
   const std::string safe = escape_unprintable(text);
-  write_line(json_ ? json_line({{"error", safe}, {"status", status}}) : "fetool: " + safe);
+  write_line(json_ ? fmt::format(R"({{"error":{},"status":{}}})", json_line(safe), status)
+                   : "fetool: " + safe);
   return status;
 }
 

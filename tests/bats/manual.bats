@@ -18,6 +18,8 @@ load common
   done
   assert_equal "$(root/usr/bin/fetool --version | cut -d ' ' -f 2)" "$(dpkg-deb --field fetool_*.deb Version)"
   needed=$(objdump -p root/usr/bin/fetool | awk '$1 == "NEEDED" { print "*/" $2 }')
+  # It loads libzip only for a .npz.
+  needed+=" */$(strings root/usr/bin/fetool | grep -x 'libzip\.so\.[0-9]*')"
   owners=$(xargs dpkg --search <<<"$needed" | grep ":$(dpkg --print-architecture):" | cut -d : -f 1 | sort -u)
   assert_equal "$(dpkg-deb --field fetool_*.deb Depends | sed 's/ ([^)]*)//g; s/, /\n/g' | sort)" "$owners"
 }

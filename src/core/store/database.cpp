@@ -42,6 +42,10 @@ void Database::check_integrity(std::string_view table) const {
                                 : query("SELECT * FROM pragma_integrity_check(?)", table);
   if (finding.next() && finding.text(0) != "ok") {
     const std::string lines = finding.text(0);
+    // SQLite lists a page that it had no memory for among its findings.
+    if (lines.ends_with(fmt::format("error code={}", SQLITE_NOMEM))) {
+      throw std::bad_alloc();
+    }
     throw bad_input("{}: damaged: {}", path_, lines.substr(lines.rfind('\n') + 1));
   }
 }
