@@ -140,7 +140,8 @@ void FrameReader::copy_rest(CopyTo place) {
 
 void FrameReader::note_use(std::size_t bytes) {
   constexpr std::size_t most_resident = std::size_t{16} << 20;
-  if (spool_ && (used_ += bytes) > most_resident) {
+  used_ += bytes;
+  if (spool_ && used_ > most_resident) {
     used_ = 0;
     spool_->release_pages();
   }

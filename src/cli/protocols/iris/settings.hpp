@@ -9,6 +9,6 @@ namespace fetool::iris {
 const OptionSpecs& setup_options();
 Json choose_params(const Options& options);
 Description describe(const Setup& setup);
-void bench(std::string_view scheme, const Options& options, Bench& bench);
+void bench(std::string_view name, const Options& options, Bench& bench);
 
 }  // namespace fetool::iris

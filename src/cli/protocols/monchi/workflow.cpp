@@ -16,7 +16,8 @@ namespace {
 
 EmbeddingTask embedding_task(Site& site) {
   const Scheme& scheme = site.common<Scheme>();
-  return {scheme.settings.encoding, scheme.settings.encoding.length, scheme.probes_in_a_pass()};
+  const Encoding& encoding = scheme.settings.encoding;
+  return {{encoding.metric, encoding.threshold}, encoding.length, scheme.probes_in_a_pass()};
 }
 
 DealOrder deal_order(const Invocation& running) {

@@ -29,12 +29,18 @@ Enrolment Client::enrol(const NewEyes& people, login::NewTokens& tokens, Replace
   // The tokens come first, since a record without its token would lock the person out. A crash
   // before the server's commit leaves only tokens that open nothing; after it, only old ones.
   auto held = std::make_shared<SignalsHeld>();
-  for (std::size_t i = 0; i < made.size(); ++i) {
-    tokens.write(people.ids[i], made[i]);
+  const auto write_tokens = [&tokens, ids = people.ids, made] {
+    for (std::size_t i = 0; i < made.size(); ++i) {
+      tokens.write(ids[i], made[i]);
+    }
+  };
+  if (server == nullptr) {
+    site().run().when_made(write_tokens);  // Sealing can end the process, and would strand them.
   }
   site().run().when_delivered(
       [&tokens, held = server != nullptr ? held : nullptr] { tokens.keep(); });
   if (server != nullptr) {
+    write_tokens();
     // The records may be there all the same, if it was the last flush that failed.
     site().run().if_failed([server, &tokens, id = people.ids[0], tag = made[0].enrolment] {
       if (server->people().enrolment_of(id) == tag) {
