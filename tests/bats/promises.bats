@@ -51,7 +51,7 @@ setup_file() {
   done
   refused 3 "is a probe, not" fetool share -k monchi/site/holder-0 monchi/p.msg monchi/m1.msg
 
-  fetool_rewrite copy "$BATS_FILE_TMPDIR/grote/own" renamed "forged: details.rekeying = longer" new.msg
+  fetool_rewrite copy "$BATS_FILE_TMPDIR/grote/own" renamed "forged: details.pads = longer" new.msg
   refused 3 "no re-keying has such a name" fetool gallery rekey -k renamed/site/server renamed/new.msg -o update
   fetool_rewrite copy "$BATS_FILE_TMPDIR/grote/own" longer "forged: chunk 20 repeated" site/server/generation-1.keys
   refused 3 "too many chunks" fetool evaluate -k longer/site/server longer/p.msg

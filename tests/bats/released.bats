@@ -46,6 +46,16 @@ renew() {
   done
 }
 
+@test "backups of each protocol give their party back" {
+  local backup scheme party
+  for backup in "$BATS_TEST_DIRNAME"/released/backups/*.bak; do
+    IFS=. read -r scheme party _ <<<"${backup##*/}"
+    fetool restore "$backup" -o "$scheme"
+    cmp "$scheme/party.key" "$BATS_TEST_DIRNAME/released/v1/$scheme/site/$party/party.key"
+    run -0 fetool device list -k "$scheme"
+  done
+}
+
 @test "rlwe: keys, ciphertexts and the count of keys" {
   local products=$((1 * 2 + -2 * -1 + 2 * 1)),$((-2 * 2 + 2 * -2))$'\n'$((-2 * (2 - 1 + 1))),$((-2 * (2 - 2)))$'\n-1,2'
   gives "$products" decrypt -k y.key x.ct

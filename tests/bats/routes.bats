@@ -40,6 +40,7 @@ teardown() {
   by_command server holder-1
   refused 4 "the route to dealer" fetool gallery rekey -k site/server
   assert [ ! -e x ]
+  fetool route remove -k site/server holder-1
   refused 3 "no route to 'holder-1'" fetool route remove -k site/server holder-1
   refused 2 "no use for a route to 'holder-0'" fetool route add -k site/gate holder-0 -- true
   refused 2 "no shell will split it" fetool route add -k site/gate server -- "ssh hq fetool serve"

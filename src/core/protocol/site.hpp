@@ -67,7 +67,7 @@ class Site {
 
     // Holds a lock, say, until the run's message has been made.
     template <class Kept>
-    Kept& keep(std::shared_ptr<Kept> kept) {
+    Kept& keep(const std::shared_ptr<Kept>& kept) {
       kept_.push_back(kept);
       return *kept;
     }

@@ -60,9 +60,12 @@ class Wire {
   // All the chunks that are left but the last `chunks_after`. fields(Wire&, Piece&) lists those of
   // one piece, and is kept for as long as the pieces are.
   template <class Piece, class PieceFields>
-  void each(Lazy<Piece>& pieces, PieceFields fields, std::size_t chunks_after = 0) {
+  void each(Lazy<Piece>& pieces, const PieceFields& fields, std::size_t chunks_after = 0) {
     if (reading()) {
-      pieces = [part = split_off(chunks_after), fields] { return read_each<Piece>(part, fields); };
+      pieces = [part = split_off(chunks_after),
+                fields = std::function<void(Wire&, Piece&)>(fields)] {
+        return read_each<Piece>(part, fields);
+      };
       return;
     }
     for (Piece& piece : pieces()) {

@@ -144,10 +144,10 @@ TEST(Parallel, RunsEachTaskOnceAndReportsTheFirstFailure) {
   std::vector<int> runs(1000);
   parallel_for(runs.size(), [&](std::size_t index, std::size_t) { ++runs[index]; });
   EXPECT_EQ(std::ranges::count(runs, 1), 1000);
-  test::expect_error(Failure::bad_input, "task 7;", [] {
+  test::expect_error(Failure::bad_input, "task 7.", [] {
     parallel_for(1000, [](std::size_t index, std::size_t) {
       if (index >= 7) {
-        throw bad_input("task {}", index);
+        throw bad_input("task {}.", index);
       }
     });
   });

@@ -49,7 +49,7 @@ BlockGallery& Server::gallery(Access access) {
   auto locked =
       std::make_shared<BlockGallery>(database(), setup(), format_->slots_per_block(), access);
   locked_ = locked;
-  return site().run().keep(std::move(locked));
+  return site().run().keep(locked);
 }
 
 OpenBlock Server::opener() {

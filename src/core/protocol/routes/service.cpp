@@ -105,7 +105,7 @@ class Service {
           connection_.deadline = Clock::now() + longest_silence;
         }
       } catch (...) {
-        const Error error = current_error();
+        Error error = current_error();
         if (error.failure() != Failure::system) {
           log_refusal(own_, claimed_name, error);
         }
@@ -194,7 +194,7 @@ class Service {
   }
 
   // The messages that the caller's next step takes, and the results.
-  Enclosures outcome_of(const Leg& leg) const {
+  static Enclosures outcome_of(const Leg& leg) {
     Enclosures enclosures;
     const MessageKind* made = leg.steps().back().makes;
     for (const Envelope& message : leg.messages.of_kind(made)) {
