@@ -36,7 +36,7 @@ struct ShardNote {
   static constexpr MessageKind kind{"shard-note", {shard_role}, "anyone"};
   static inline std::optional<VerifyingKey> expected;
 
-  void fields(Wire& wire) {
+  static void fields(Wire& wire) {
     identification::signer_detail(wire);
     if (expected) {
       wire.vouch(*expected);
