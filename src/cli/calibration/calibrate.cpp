@@ -54,6 +54,9 @@ void check_support(const People& people, std::size_t templates, std::optional<do
   if (people.size() < 2) {
     throw bad_input("all the templates have one label, so there are no impostor pairs");
   }
+  if (people.genuine_pairs() == 0 && people.has_gallery()) {
+    throw bad_input("nobody has more templates than --samples enrols, so there are no probes");
+  }
   if (people.genuine_pairs() == 0) {
     throw bad_input("no two templates have the same label, so there are no genuine pairs")
         .with_hint("a label names the person, not the image; --id-column chooses its column");
@@ -129,6 +132,7 @@ OptionSpecs calibration_options() {
       {"fmr", "RATE", "find the threshold for this false match rate, such as 1e-3"},
       {"fpir", "RATE", "find it for this chance that a stranger matches anyone in a gallery"},
       {"gallery-size", "N", "the number of templates that a search covers"},
+      {"samples", "N", "enrol each person's first N templates, and take the others as probes"},
       {"threshold", "X", "measure the rates at this threshold"}};
   for (const TemplateKind& kind : template_kinds()) {
     options = options + kind.options;
@@ -143,7 +147,8 @@ Report calibrate(std::vector<std::string> paths, const Options& options) {
   TemplateFiles files(std::move(paths), options);
   const auto scorer = choose_kind(files, options).load(files, options);
 
-  const People people(files.labels().take());
+  People people(files.labels().take(), options.integer("samples", 1, 1000).value_or(0));
+  people.enrol(*scorer);
   check_support(people, scorer->size(), target);
   std::optional<std::size_t> threshold;
   if (stated) {

@@ -3,11 +3,12 @@
 #include <numeric>
 
 #include "cli/calibration/template_kind.hpp"
+#include "cli/input/binary_code.hpp"
 #include "cli/input/metric.hpp"
 #include "cli/input/vector_files.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/biometrics/embedding.hpp"
+#include "core/biometrics/sample.hpp"
 #include "core/kernels/kernels.hpp"
 
 namespace fetool::calibration {
@@ -47,6 +48,10 @@ class EmbeddingScorer final : public Scorer {
     if (metric_ == Metric::euclidean) {
       setup += fmt::format(" --metric euclidean --max-norm {}", max_norm_);
     }
+    if (metric_ == Metric::hamming) {
+      return {"share of differing bits",  MatchRule::at_most, 0, 1, true,
+              setup + " --metric hamming"};
+    }
     if (options_.has("scale")) {
       setup += fmt::format(" --scale {}", unit_);
     }
@@ -79,7 +84,25 @@ class EmbeddingScorer final : public Scorer {
     }
   }
 
+  bool average(Indices samples) override {
+    if (metric_ == Metric::hamming) {
+      return false;
+    }
+    embedding::Mean mean(metric_);
+    for (const std::uint32_t sample : samples) {
+      mean.add(references_.rows[sample]);
+    }
+    Vectors one;
+    one.add(metric_ == Metric::cosine ? embedding::normalised(mean.value()) : mean.value());
+    references_.rows[samples[0]] = one.rows[0];
+    references_.squares[samples[0]] = one.squares[0];
+    return true;
+  }
+
   std::optional<embedding::Quantiser> quantiser(double threshold) const override {
+    if (metric_ == Metric::hamming) {
+      return std::nullopt;
+    }
     double max_norm = 1;
     if (metric_ == Metric::euclidean) {
       // Setup's default, but with room for these very templates.
@@ -118,6 +141,9 @@ class EmbeddingScorer final : public Scorer {
   }
 
   double score_of(double product, std::size_t a, std::size_t b) const {
+    if (metric_ == Metric::hamming) {
+      return (references_.squares[b] - product) / (2 * references_.squares[b]);
+    }
     return metric_ == Metric::cosine
                ? product / (unit_ * unit_)
                : std::sqrt(
@@ -136,17 +162,25 @@ class EmbeddingScorer final : public Scorer {
 
 std::unique_ptr<Scorer> load_embeddings(TemplateFiles& files, const Options& options) {
   const Metric metric = input::chosen_metric(options);
-  if (metric == Metric::cosine && options.has("max-norm")) {
+  if (metric != Metric::euclidean && options.has("max-norm")) {
     throw usage_error("--max-norm is for --metric euclidean");
   }
   const double max_norm = options.real("max-norm", 1e-6, 1e9).value_or(1e9);
-  input::VectorFiles vectors(options, options.integer("length", 1, INT32_MAX));
+  if (metric == Metric::hamming && options.has("scale")) {
+    throw usage_error("--scale does not apply to --metric hamming, which is exact");
+  }
+  std::optional<std::size_t> length = options.integer("length", 1, INT32_MAX);
+  input::VectorFiles vectors(options, metric == Metric::hamming ? std::nullopt : length);
   auto scorer = std::make_unique<EmbeddingScorer>(metric, options);
   files.for_each([&](Source& source) {
     vectors.read(source, [&](input::VectorReader& reader) {
       const std::span<const double> values = reader.reals();
       at_place(reader.place(), [&] {
-        if (metric == Metric::cosine) {
+        if (metric == Metric::hamming) {
+          const SecretBuffer<double> signs = input::unpack_code(values, length);
+          length = signs.size();
+          scorer->add(signs);
+        } else if (metric == Metric::cosine) {
           scorer->add(embedding::normalised(values));
         } else {
           embedding::check_max_norm(values, max_norm);
@@ -164,7 +198,8 @@ std::unique_ptr<Scorer> load_embeddings(TemplateFiles& files, const Options& opt
 TemplateKind embedding_kind() {
   return {
       "embeddings",
-      {{"metric", "cosine|euclidean", "embeddings: how they are compared (default: cosine)"},
+      {{"metric", "cosine|euclidean|hamming",
+        "embeddings: how they are compared (default: cosine)"},
        {"length", "N", "embeddings: how many values each has, if the file leaves a doubt"},
        {"max-norm", "X", "embeddings: the longest vector under the Euclidean metric"},
        {"scale", "X", "embeddings: what to multiply by before rounding (default: as monchi does)"}},

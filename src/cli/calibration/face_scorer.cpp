@@ -20,7 +20,7 @@ class FaceScorer final : public Scorer {
   std::size_t size() const override { return faces_.size(); }
 
   ScoreKind kind() const override {
-    return {"LTP score", MatchRule::at_least, 1, ltp::probe_size, false, ""};
+    return {"LTP score", MatchRule::at_least, 1, ltp::probe_size, false, "", true};
   }
 
   void score(Indices probes, Indices references, std::span<double> scores) const override {

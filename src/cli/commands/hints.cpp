@@ -22,7 +22,7 @@ const char* words_for(Remedy remedy) {
     case Remedy::list_people:
       return "`fetool gallery list` shows who is";
     case Remedy::replace_person:
-      return "--replace enrols them anew";
+      return "--replace enrols them anew, and --add gives them another sample";
     case Remedy::spell_id_alike:
       return "spell one person's id in one way; `fetool gallery list` shows those stored";
     case Remedy::unlock_person:
@@ -100,7 +100,10 @@ const char* words_for(Remedy remedy) {
     case Remedy::try_again:
       return "try again";
     case Remedy::remove_at_server:
-      return "run `fetool gallery remove` at the server first";
+      return "run `fetool gallery remove` at the server first, or bring it the enrolment as a file";
+    case Remedy::add_at_both_ends:
+      return "--add belongs on both the device's step and the server's, with the person's own "
+             "--token";
   }
   return "";
 }

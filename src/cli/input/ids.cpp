@@ -148,10 +148,9 @@ void TemplateIds::add(const std::string& file, const Labels& labels) {
 Names TemplateIds::take() {
   const std::size_t count = labels_.rows;
   if (const auto id = options_.text("id")) {
-    refuse_if(count != 1, Hint{"--ids FILE names each"},
-              "{}: holds {} templates, and --id names one person", origin(), count);
     at_place("--id", [&] { store::check_id(*id); });
-    return {*id};
+    Names all(count, *id);
+    return all;
   }
   if (!options_.has(option_)) {
     return std::move(own_);

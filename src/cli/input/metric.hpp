@@ -7,9 +7,8 @@ namespace fetool::input {
 
 // --metric, which is cosine by default.
 inline embedding::Metric chosen_metric(const Options& options) {
-  return options.choice("metric", {"cosine", "euclidean"}) == "euclidean"
-             ? embedding::Metric::euclidean
-             : embedding::Metric::cosine;
+  return embedding::metric_called(
+      options.choice("metric", {"cosine", "euclidean", "hamming"}).value_or("cosine"));
 }
 
 }  // namespace fetool::input

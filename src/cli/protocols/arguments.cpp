@@ -8,6 +8,8 @@
 #include "core/protocol/arguments.hpp"
 #include "core/protocol/freshness.hpp"
 #include "core/protocol/identification/split.hpp"
+#include "core/protocol/tuning.hpp"
+#include "core/store/logins.hpp"
 
 namespace fetool {
 namespace {
@@ -22,6 +24,36 @@ Ids named_people(const Invocation& running) {
   }
   const std::set<std::string> distinct(words.begin(), words.end());
   return {{distinct.begin(), distinct.end()}};
+}
+
+Admission chosen_admission(const Invocation& running) {
+  const Options& options = running.call.options;
+  if (!options.has(add_option.name)) {
+    return {options.has(replace_option.name) ? store::Enrolling::replace : store::Enrolling::fresh};
+  }
+  if (options.has(replace_option.name)) {
+    throw usage_error("give only one of --add and --replace");
+  }
+  return {store::Enrolling::add};
+}
+
+NewParams chosen_params(const Invocation& running) {
+  const Call& call = running.call;
+  NewParams chosen;
+  for (const std::string_view param : tunable_params) {
+    std::string option(param);
+    std::ranges::replace(option, '_', '-');
+    if (!call.options.has(option)) {
+      continue;
+    }
+    if (!call.setup().params.contains(param)) {
+      throw usage_error("--{} does not apply to this {} gallery", option, call.workflow.name);
+    }
+    const std::int64_t most = option == "max-attempts" ? store::Logins::most_failures : 1'000'000;
+    chosen.values[param] = option == "threshold" ? Json(*call.options.real(option, -1e12, 1e12))
+                                                 : Json(*call.options.integer(option, 0, most));
+  }
+  return chosen;
 }
 
 Lifetime chosen_lifetime(const Invocation& running) {
@@ -77,15 +109,19 @@ Envelope read_challenge(const Call& call, std::string_view kind) {
 }
 
 ArgumentList common_arguments() {
-  Argument replace = argument<Replace>({}, [](const Invocation& running) {
-    return Replace{running.call.options.has(replace_option.name)};
-  });
-  // An enroller takes it too, but only to fail early beside the server.
-  replace.options = [](const Step& step, bool /*alone*/) {
-    return step.roles.front() == server_role ? OptionSpecs{replace_option} : OptionSpecs();
+  Argument admission = argument<Admission>({}, chosen_admission);
+  // A device takes it too, to fail early beside the server, and to use a token that there is.
+  admission.options = [](const Step& step, bool /*alone*/) {
+    return step.makes == nullptr ? OptionSpecs{replace_option, add_option}
+                                 : OptionSpecs{add_option};
   };
   return {
-      replace,
+      admission,
+      argument<NewParams>({{"threshold", "X", "the score at which a match ends"},
+                           {"min-bits", "N", "iris codes need more jointly valid bits than this"},
+                           {"max-attempts", "N", "failures in a row before a lockout; 0 for none"},
+                           {"max-queries", "N", "logins for one id in an hour; 0 for no limit"}},
+                          chosen_params),
       argument<Claim>({id_option},
                       [](const Invocation& running) { return Claim{claimed_id(running.call)}; }),
       argument<RequiredClaim>(

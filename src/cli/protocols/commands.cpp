@@ -10,12 +10,15 @@
 #include "cli/protocols/party_stores.hpp"
 #include "cli/protocols/reports.hpp"
 #include "cli/protocols/status_command.hpp"
+#include "cli/protocols/vetting.hpp"
 #include "cli/routes/follow.hpp"
 #include "cli/routes/route_commands.hpp"
 #include "core/protocol/arguments.hpp"
 #include "core/protocol/identification/split.hpp"
 #include "core/protocol/login/server.hpp"
 #include "core/protocol/routes/router.hpp"
+#include "core/protocol/tuning.hpp"
+#include "core/store/policy.hpp"
 
 namespace fetool {
 namespace {
@@ -72,6 +75,9 @@ Command exchange_command(const Protocol& protocol, std::string_view party, const
   if (command.uses_routes) {
     command.options.push_back(timeout_option);
   }
+  if (exchange.name == "enroll" && protocol.find_exchange(Exchange::vetting) != nullptr) {
+    command.options.push_back(unique_option);
+  }
   if (exchange.decides()) {
     command.options.push_back(follow_option);
   }
@@ -88,7 +94,12 @@ Json facts_beside(const Protocol& protocol, const FileReader& file) {
   const Role* role = protocol.find_role(party_of(file.header()));
   const bool has_facts = role != nullptr && role->kind == Role::single;
   const auto database = has_facts ? store_beside(file) : std::nullopt;
-  return database ? protocol.facts(role->name, *database) : Json::object();
+  if (!database) {
+    return Json::object();
+  }
+  Json facts = protocol.facts != nullptr ? protocol.facts(role->name, *database) : Json::object();
+  facts.update(tuned(Json::object(), store::Policy::of(*database).tuning));
+  return facts;
 }
 
 }  // namespace
@@ -99,9 +110,7 @@ Workflow with_protocol(Workflow workflow, const Protocol& protocol, ArgumentList
   workflow.protocol = &protocol;
   workflow.kinds = protocol.kinds();
   workflow.create = [&protocol](SetupFolder& folder) { protocol.create(protocol, folder); };
-  if (protocol.facts != nullptr) {
-    workflow.inspect_state = [&protocol](const auto& file) { return facts_beside(protocol, file); };
-  }
+  workflow.inspect_state = [&protocol](const auto& file) { return facts_beside(protocol, file); };
   std::vector<Command>& commands = workflow.commands;
   for (const Exchange& exchange : protocol.exchanges) {
     if (!exchange.name.empty()) {

@@ -5,6 +5,7 @@
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/reports.hpp"
 #include "cli/protocols/tokens.hpp"
+#include "cli/protocols/vetting.hpp"
 #include "cli/routes/follow.hpp"
 #include "core/protocol/routes/router.hpp"
 
@@ -61,11 +62,20 @@ void Invocation::run(std::span<const Step> steps) {
 
 void Invocation::run(const Exchange& exchange) {
   const auto run_input = [&] {
-    if (call.command.uses_routes) {
-      for_each_sample(exchange.steps, [&](const Mailbox&) { run_over_routes(exchange); });
-    } else {
-      run(exchange.steps);
-    }
+    for_each_sample(exchange.steps, [&](const Mailbox& messages) {
+      const auto run_once = [&] {
+        if (call.command.uses_routes) {
+          run_over_routes(exchange);
+        } else {
+          run_steps(exchange.steps, site, messages, *this);
+        }
+      };
+      if (exchange.name == "enroll" && call.options.has(unique_option.name)) {
+        enrol_if_unique(*this, run_once);
+      } else {
+        run_once();
+      }
+    });
   };
   if (!call.options.has(follow_option.name)) {
     run_input();
@@ -78,15 +88,23 @@ void Invocation::run(const Exchange& exchange) {
   follow(call, probes_decided, run_input);
 }
 
-void Invocation::run_over_routes(const Exchange& exchange) {
+void Invocation::perform(const Exchange& exchange, Caller& caller) {
+  if (!call.command.uses_routes) {
+    run_steps(exchange.steps, site, {}, caller);
+    return;
+  }
   const std::chrono::seconds patience(call.options.integer(timeout_option.name, 1, 86'400)
                                           .value_or(routes::usual_patience.count()));
   if (!router_) {
     router_ = std::make_unique<routes::Router>(site.party(party_of(call.key().header())));
   }
+  router_->run(exchange, caller, patience);
+}
+
+void Invocation::run_over_routes(const Exchange& exchange) {
   held_results_.clear();
   try {
-    router_->run(exchange, *this, patience);
+    perform(exchange, *this);
   } catch (const Error& error) {
     if (tokens_ && error.failure() == Failure::system) {
       tokens_->leave();

@@ -23,7 +23,8 @@ struct Argument {
   std::function<Value(Invocation&)> make;
   // In place of `make`, for live samples. Calls `run` with each that an exchange should be given.
   std::function<void(Invocation&, const std::function<void(Value)>& run)> for_each;
-  bool reads_inputs = false;  // The command's inputs are the user's own files.
+  bool reads_inputs = false;                // The command's inputs are the user's own files.
+  std::size_t (*at_once)(Site&) = nullptr;  // With `for_each`: how many samples one search takes.
 };
 using ArgumentList = std::vector<Argument>;
 
@@ -40,11 +41,15 @@ class Invocation final : public Caller {
   Call& call;
   Site site;
   std::uint64_t probes_decided = 0;
+  bool has_shown_params = false;
 
   // Runs them once, or once for each of the live samples.
   void run(std::span<const Step> steps);
   // The same for a whole exchange, and with --follow again for each probe that comes.
   void run(const Exchange& exchange);
+  // Some other exchange, for the sake of this command's.
+  void perform(const Exchange& exchange, Caller& caller);
+  const Argument& argument_for(std::type_index type) const { return argument_of(arguments_, type); }
   // Whether this command sees an exchange through, on one machine or over routes.
   bool runs_whole_exchange() const { return site.together() || call.command.uses_routes; }
   TokenFiles& tokens();

@@ -99,7 +99,7 @@ void change_policy(Call& call) {
   change_each_store(call, [&](const store::Database& database) {
     const store::Policy old = store::Policy::of(database);
     store::Policy{log_ids ? log_ids == "yes" : old.log_ids, log_days.value_or(old.log_days),
-                  id_quota.value_or(old.id_quota)}
+                  id_quota.value_or(old.id_quota), old.tuning}
         .save(database);
     const store::Log log(database);
     if (!log.keeps_ids()) {

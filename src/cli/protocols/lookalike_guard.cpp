@@ -14,8 +14,8 @@ std::string lookalikes_hint(std::string_view advice) {
 
 std::string advice_for(const embedding::Rule& rule, const embedding::Lookalikes& found) {
   using enum embedding::Lookalikes::Cause;
-  const std::string typical = fmt::format(
-      "their typical {} is {:.3g}", rule.is_cosine() ? "cosine" : "distance", found.median_score);
+  const std::string typical =
+      fmt::format("their typical {} is {:.3g}", score_name(rule.metric), found.median_score);
   switch (found.cause) {
     case euclidean_threshold:
       return fmt::format(
@@ -37,8 +37,8 @@ std::string advice_for(const embedding::Rule& rule, const embedding::Lookalikes&
           "for bits), or use --metric euclidean, or a --threshold above {:.3g}",
           typical, found.strict_score);
     case lenient_threshold:
-      return fmt::format("{}, so the threshold {} is too {}: set up with a --threshold {} {:.3g}",
-                         typical, rule.threshold, rule.is_cosine() ? "low" : "large",
+      return fmt::format("{}, so the threshold {} is too {}: use a --threshold {} {:.3g}", typical,
+                         rule.threshold, rule.is_cosine() ? "low" : "large",
                          rule.is_cosine() ? "above" : "below", found.strict_score);
     case copies:
       break;
@@ -63,7 +63,7 @@ void refuse_lookalikes(const Options& options, const embedding::Batch& batch) {
   }
 }
 
-void refuse_many_hits(const Options& options, const embedding::Rule& rule, std::uint64_t probe,
+void refuse_many_hits(const Options& options, const SampleKind& kind, std::uint64_t probe,
                       std::uint64_t hits, std::uint64_t gallery) {
   if (!lookalikes::is_too_many(hits, gallery) || options.has(lookalikes_option.name)) {
     return;
@@ -71,11 +71,10 @@ void refuse_many_hits(const Options& options, const embedding::Rule& rule, std::
   throw bad_input("probe {} matches {} of the {} people, so a stranger would match too", probe,
                   hits, gallery)
       .with_hint(lookalikes_hint(
-          rule.is_cosine()
-              ? fmt::format("the cosine threshold {} is probably too low: dlib's embeddings need "
-                            "--metric euclidean, and uint8 ones their zero point subtracted",
-                            rule.threshold)
-              : fmt::format("the Euclidean threshold {} is probably too large", rule.threshold)));
+          !kind.is_iris() && kind.rule.is_cosine()
+              ? "the cosine threshold is probably too low: dlib's embeddings need --metric "
+                "euclidean, and uint8 ones their zero point subtracted"
+              : "the threshold is probably too large"));
 }
 
 }  // namespace fetool

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/biometrics/embedding_batch.hpp"
+#include "core/biometrics/sample.hpp"
 
 // The refusals of people who match one another. Each is bad input, unless the options allow it.
 namespace fetool {
@@ -14,7 +15,7 @@ void refuse_lookalikes(const Options& options, const lookalikes::PairCount& coun
 void refuse_lookalikes(const Options& options, const embedding::Batch& batch);
 
 // For a probe that matches `hits` of the `gallery` people who were searched.
-void refuse_many_hits(const Options& options, const embedding::Rule& rule, std::uint64_t probe,
+void refuse_many_hits(const Options& options, const SampleKind& kind, std::uint64_t probe,
                       std::uint64_t hits, std::uint64_t gallery);
 
 }  // namespace fetool

@@ -1,9 +1,12 @@
 #include "cli/protocols/reports.hpp"
 
+#include <algorithm>
+
 #include "cli/commands/results.hpp"
 #include "cli/protocols/tokens.hpp"
 #include "core/base/text.hpp"
 #include "core/protocol/login/server.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/protocols/monchi/dealer.hpp"
 #include "core/protocols/monchi/holder.hpp"
 #include "core/protocols/monchi/server.hpp"
@@ -26,6 +29,34 @@ void show(Invocation& running, const Verdicts& verdicts) {
 
 void show(Invocation& running, const Enrolled& enrolled) {
   running.call.console.note("enrolled " + count_of(enrolled.count, enrolled.noun));
+}
+
+// Several servers each give theirs, which are the same.
+void show(Invocation& running, const Tuned& tuned) {
+  Call& call = running.call;
+  if (std::exchange(running.has_shown_params, true)) {
+    return;
+  }
+  Json values = Json::object();
+  std::vector<std::string> words;
+  for (const std::string_view param : tunable_params) {
+    if (tuned.params.contains(param)) {
+      std::string option(param);
+      std::ranges::replace(option, '_', '-');
+      values[param] = tuned.params.at(param);
+      words.push_back(option + ' ' + json_line(values[param]));
+    }
+  }
+  write_line(call, join(words, "\t"), values);
+  Setup setup = call.setup();
+  setup.params = tuned.params;
+  const Description now = tuned.has_changed ? call.workflow.describe(setup) : Description();
+  for (const std::string& note : now.notes) {
+    call.console.note(note);
+  }
+  for (const std::string& warning : now.warnings) {
+    call.console.warn(warning);
+  }
 }
 
 void show(Invocation& running, const IdList& list) {
@@ -57,7 +88,11 @@ void show(Invocation& running, const login::Forgotten& forgotten) {
 
 void show(Invocation& running, const identification::Removed& removed) {
   running.call.console.note(fmt::format(
-      "removed {}{}", count_of(removed.count, "template"),
+      "removed {}{}",
+      removed.people == removed.templates
+          ? count_of(removed.templates, "template")
+          : fmt::format("{} {}, with {} templates", removed.people,
+                        removed.people == 1 ? "person" : "people", removed.templates),
       removed.dead_positions == 0
           ? ""
           : fmt::format("; the gallery keeps the ciphertext of {} until `fetool gallery rekey`",
@@ -132,15 +167,16 @@ bool show_any(Invocation& running, const std::any& result) {
 }  // namespace
 
 void report(Invocation& running, const std::any& result) {
-  if (!show_any<Verdicts, Enrolled, IdList, Checked, login::Forgotten, identification::Removed,
-                identification::Rekeyed, identification::Split, monchi::Dealt, monchi::HolderStock,
-                monchi::ServerStock>(running, result)) {
+  if (!show_any<Verdicts, Enrolled, Tuned, IdList, Checked, login::Forgotten,
+                identification::Removed, identification::Rekeyed, identification::Split,
+                monchi::Dealt, monchi::HolderStock, monchi::ServerStock>(running, result)) {
     throw std::logic_error(fmt::format("nothing shows a step's {}", result.type().name()));
   }
 }
 
 bool is_printed(std::type_index result) {
-  return result == typeid(Verdicts) || result == typeid(IdList) || result == typeid(Checked);
+  return result == typeid(Verdicts) || result == typeid(IdList) || result == typeid(Checked) ||
+         result == typeid(Tuned);
 }
 
 }  // namespace fetool

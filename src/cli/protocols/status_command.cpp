@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/protocol/login/server.hpp"
 #include "core/protocol/routes/router.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/store/block_gallery.hpp"
 #include "core/store/devices.hpp"
 #include "core/store/head_count.hpp"
@@ -49,11 +50,12 @@ class StatusReport {
     const std::int64_t enrolled = store::head_count(party_.database);
     line("gallery", true, fmt::format("{} enrolled", enrolled), {{"enrolled", enrolled}});
     if (is_login(protocol())) {
-      write_lockouts(call_.params(login::policy_from_json));
+      write_lockouts(tuned(call_.setup().params, store::Policy::of(party_.database).tuning));
     }
   }
 
-  void write_lockouts(const store::LoginPolicy& policy) {
+  void write_lockouts(const Json& params) {
+    const store::LoginPolicy policy = login::policy_from_json(params);
     for (const auto& [id, failures, left] :
          store::Logins(party_.database, policy, now_).lockouts()) {
       line("lockout", false,
@@ -62,10 +64,8 @@ class StatusReport {
                        count_of(failures, "failed attempt")),
            {{"id", id}, {"failures", failures}, {"seconds_left", left ? Json(*left) : Json()}});
     }
-    const std::int64_t limit = call_.params([](const Json& params) {
-      return params.contains("max_queries") ? integer_field(params, "max_queries", 0, INT64_MAX)
-                                            : 0;
-    });
+    const std::int64_t limit =
+        params.contains("max_queries") ? integer_field(params, "max_queries", 0, INT64_MAX) : 0;
     for (const auto& use :
          store::AnsweredQueries(party_.database, policy, limit, now_).at_limit()) {
       write_if_spent("id", use, limit);

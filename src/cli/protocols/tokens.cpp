@@ -144,18 +144,34 @@ void TokenFiles::leave() {
   }
 }
 
+login::Token TokenFiles::read_file(const fs::path& path) {
+  FileReader file(Source::open(path));
+  file.expect("token", call_.setup());
+  file.unlock(passphrase());
+  return login::Token::read(file);
+}
+
+login::Token TokenFiles::existing(const std::string& id,
+                                  const std::optional<store::Tag>& enrolment) {
+  if (enrolment) {
+    return read(id, *enrolment);
+  }
+  // The server will see whether it is this person's.
+  if (is_folder_ || taken_on_trust_++ > 0) {
+    throw usage_error("away from the server, --add takes one person, and --token their token");
+  }
+  return read_file(place_);
+}
+
 login::Token TokenFiles::read(const std::optional<std::string>& id, const store::Tag& enrolment) {
   const fs::path path = id ? path_of(*id, enrolment) : place_;
   if (id && is_folder_ && !fs::exists(path)) {
     throw bad_input("{}: holds no token for {}", place_.string(), in_quotes(*id))
         .with_hint("--token names one that is kept elsewhere");
   }
-  FileReader file(Source::open(path));
-  file.expect("token", call_.setup());
-  file.unlock(passphrase());
-  login::Token token = login::Token::read(file);
+  login::Token token = read_file(path);
   if (token.enrolment != enrolment) {
-    throw bad_input("{}: is not the token of the person who is being challenged", file.name())
+    throw bad_input("{}: is not the token of the person who is being challenged", path.string())
         .with_hint("it is another's, or from an enrolment that has been replaced");
   }
   return token;

@@ -20,6 +20,7 @@ class TokenFiles final : public login::NewTokens {
 
   void prepare(std::size_t count) override;
   void write(const std::string& id, const login::Token& token) override;
+  login::Token existing(const std::string& id, const std::optional<store::Tag>& enrolment) override;
   void keep() override;
   // For when it is not known whether the server has the enrolment: new tokens stay, and so do old.
   void leave();
@@ -34,6 +35,7 @@ class TokenFiles final : public login::NewTokens {
 
  private:
   std::filesystem::path path_of(const std::string& id, const store::Tag& enrolment) const;
+  login::Token read_file(const std::filesystem::path& path);
   Passphrase& passphrase() { return own_passphrase_ ? *own_passphrase_ : call_.passphrase; }
   bool wants_protection() const;
 
@@ -42,6 +44,7 @@ class TokenFiles final : public login::NewTokens {
   bool is_folder_;
   std::optional<Passphrase> own_passphrase_;
   std::vector<std::filesystem::path> unkept_;
+  std::size_t taken_on_trust_ = 0;
   bool replacing_ = false;
   std::size_t missing_ = 0;
 };

@@ -50,6 +50,7 @@ enum class Remedy : std::uint8_t {
   check_route,
   try_again,
   remove_at_server,
+  add_at_both_ends,
 };
 
 }  // namespace fetool

@@ -1,16 +1,33 @@
 #include "core/biometrics/embedding.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
 #include "core/base/error.hpp"
 #include "core/base/remedy.hpp"
+#include "core/base/text.hpp"
 
 namespace fetool::embedding {
 
 std::string_view name_of(Metric metric) {
-  return metric == Metric::cosine ? "cosine" : "euclidean";
+  constexpr std::array names{"cosine", "euclidean", "hamming"};
+  return names.at(static_cast<std::size_t>(metric));
+}
+
+Metric metric_called(std::string_view name) {
+  for (const Metric metric : {Metric::cosine, Metric::euclidean, Metric::hamming}) {
+    if (name_of(metric) == name) {
+      return metric;
+    }
+  }
+  throw bad_input("there is no metric called {}", in_quotes(name));
+}
+
+std::string_view score_name(Metric metric) {
+  constexpr std::array names{"cosine", "distance", "share of differing bits"};
+  return names.at(static_cast<std::size_t>(metric));
 }
 
 double checked_norm(std::span<const double> values) {
@@ -62,6 +79,10 @@ double score(Metric metric, std::span<const double> a, std::span<const double> b
     const SecretBuffer<double> unit = normalised(a);
     return std::inner_product(unit.begin(), unit.end(), normalised(b).begin(), 0.0);
   }
+  if (metric == Metric::hamming) {
+    const auto bits = static_cast<double>(a.size());
+    return (bits - std::inner_product(a.begin(), a.end(), b.begin(), 0.0)) / (2 * bits);
+  }
   checked_norm(a);
   checked_norm(b);
   return std::sqrt(std::inner_product(a.begin(), a.end(), b.begin(), 0.0, std::plus{},
@@ -70,6 +91,13 @@ double score(Metric metric, std::span<const double> a, std::span<const double> b
 
 bool matches(Metric metric, double score, double threshold) {
   return metric == Metric::cosine ? score >= threshold : score <= threshold;
+}
+
+// The product may be rounded to either side of a whole number, as 0.29 * 100 is.
+std::int64_t most_differing_bits(double threshold, std::size_t length) {
+  const auto bits = static_cast<double>(length);
+  const double nearest = std::round(threshold * bits);
+  return static_cast<std::int64_t>(nearest) - (nearest / bits <= threshold ? 0 : 1);
 }
 
 }  // namespace fetool::embedding

@@ -6,8 +6,9 @@
 
 namespace fetool::embedding {
 
-void Batch::add(std::span<const double> values) {
+void Batch::offer(const std::function<std::span<const double>()>& fetch) {
   sample_.offer([&] {
+    const std::span<const double> values = fetch();
     Kept kept{SecretBuffer<float>(values.size()), checked_norm(values), true};
     const double inverse = 1 / kept.norm;
     for (std::size_t i = 0; i < values.size(); ++i) {
@@ -19,11 +20,15 @@ void Batch::add(std::span<const double> values) {
 }
 
 // From the gap g between the unit vectors, which stays precise as they meet: the cosine is
-// 1 - g^2 / 2, and the squared distance (|a| - |b|)^2 + |a| |b| g^2.
+// 1 - g^2 / 2, and the squared distance (|a| - |b|)^2 + |a| |b| g^2. Of binary codes, g^2 / 4
+// of the bits differ.
 double Batch::score_of(Metric metric, const Kept& a, const Kept& b) {
   const double gap =
       std::transform_reduce(a.unit.begin(), a.unit.end(), b.unit.begin(), 0.0F, std::plus{},
                             [](float x, float y) { return (x - y) * (x - y); });
+  if (metric == Metric::hamming) {
+    return gap / 4;
+  }
   return metric == Metric::cosine
              ? 1 - gap / 2
              : std::sqrt((a.norm - b.norm) * (a.norm - b.norm) + a.norm * b.norm * gap);
@@ -55,7 +60,9 @@ Lookalikes::Cause Batch::cause_of(double median_score) const {
     return copies;
   }
   if (!rule_.is_cosine()) {
-    return suits({Metric::euclidean, std::sqrt(threshold)}) ? squared_distance : lenient_threshold;
+    return rule_.is_euclidean() && suits({Metric::euclidean, std::sqrt(threshold)})
+               ? squared_distance
+               : lenient_threshold;
   }
   if (std::ranges::all_of(sample_.kept(), &Kept::is_unsigned)) {
     return unsigned_values;

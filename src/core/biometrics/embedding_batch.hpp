@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+
 #include "core/biometrics/embedding.hpp"
 #include "core/biometrics/lookalikes.hpp"
 
@@ -29,7 +31,11 @@ class Batch {
 
   const Rule& rule() const { return rule_; }
   // The vector must have a direction.
-  void add(std::span<const double> values);
+  void add(std::span<const double> values) {
+    offer([&] { return values; });
+  }
+  // The same, but `fetch` is called only if the vector is needed.
+  void offer(const std::function<std::span<const double>()>& fetch);
   std::optional<Lookalikes> find_lookalikes() const;
 
  private:

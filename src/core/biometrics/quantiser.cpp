@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 
 #include "core/base/remedy.hpp"
@@ -58,13 +59,30 @@ double steps_per_unit(const Quantiser& quantiser, std::span<const double> values
 }
 
 double real_offset(const Quantiser& quantiser) {
+  if (quantiser.is_hamming()) {
+    // Codes that differ in d of their l bits have an inner product of 2 l - 4 d.
+    return static_cast<double>(4 * most_differing_bits(quantiser.threshold, quantiser.length) + 2) -
+           2 * static_cast<double>(quantiser.length);
+  }
   const double steps = quantiser.threshold * quantiser.scale;
   return std::floor(quantiser.is_cosine() ? -steps * quantiser.scale : steps * steps);
 }
 
 // Allows for a scale that was itself computed from the tolerance.
 bool spans(const Quantiser& quantiser, double steps) {
-  return quantiser.tolerance() * quantiser.scale >= steps * (1 - 1e-9);
+  return quantiser.is_hamming() || quantiser.tolerance() * quantiser.scale >= steps * (1 - 1e-9);
+}
+
+// At which the tolerance spans these steps. Where it is a whole number, integer embeddings keep
+// their exact distances.
+double least_scale(Quantiser quantiser, double steps) {
+  const double least =
+      std::min(steps * (1 - 1e-12) / quantiser.tolerance(), longest_vector / quantiser.max_norm);
+  quantiser.scale = std::exp2(std::ceil(std::log2(least)));
+  if (quantiser.score_bits() > usual_score_bits) {
+    quantiser.scale = least > 1 ? std::ceil(least) : least;
+  }
+  return quantiser.score_bits() > most_score_bits ? least : quantiser.scale;
 }
 
 // The squared length of a vector, and of its part along (1, ..., 1).
@@ -147,6 +165,9 @@ std::int64_t Quantiser::offset() const {
 }
 
 unsigned Quantiser::score_bits() const {
+  if (is_hamming()) {
+    return static_cast<unsigned>(std::bit_width(4 * length + 4)) + 1;
+  }
   // An entry moves by at most a half, or under dither by less than 1.
   const double most_error =
       std::sqrt(static_cast<double>(length)) / (rounding == Rounding::nearest ? 2 : 1);
@@ -159,8 +180,27 @@ unsigned Quantiser::score_bits() const {
   return static_cast<unsigned>(std::ilogb(magnitude)) + 2;
 }
 
+unsigned Quantiser::roomy_score_bits() const {
+  unsigned bits = score_bits();
+  Quantiser other = *this;
+  for (const double end :
+       is_cosine() ? std::array{0.0, 0.99} : std::array{threshold / 2, 2 * threshold}) {
+    other.threshold = end;
+    bits = std::max(bits, std::min(other.score_bits(), most_score_bits));
+  }
+  return bits;
+}
+
+bool Quantiser::resolves(double other, unsigned bits) const {
+  Quantiser retuned = *this;
+  retuned.threshold = other;
+  return retuned.score_bits() <= bits &&
+         spans(retuned, rounding == Rounding::dithered ? dithered_steps : nearest_steps);
+}
+
 QuantisedVector Quantiser::quantise(std::span<const double> values, Side side) const {
-  const double factor = steps_per_unit(*this, values);
+  const double bit = side == Side::enrolled ? 2 : 1;
+  const double factor = is_hamming() ? bit : steps_per_unit(*this, values);
   const Dither& dither = dither_for(rounding, side);
   QuantisedVector rounded{SecretBuffer<std::int64_t>(values.size())};
   double errors = 0;
@@ -181,7 +221,7 @@ QuantisedVector Quantiser::quantise(std::span<const double> values, Side side) c
 
 void Quantiser::check_rounding(std::span<const double> values,
                                const QuantisedVector& rounded) const {
-  if (rounding == Rounding::dithered) {
+  if (rounding == Rounding::dithered || is_hamming()) {
     return;
   }
   const Moments before(values, steps_per_unit(*this, values));
@@ -192,7 +232,7 @@ void Quantiser::check_rounding(std::span<const double> values,
   if (drift.steps > 0.7 * tolerance() * scale &&
       (drift.steps > drift.by_chance || has_few_values(values))) {
     throw bad_input("this setup would round the vector badly, moving a {} near {} by {:.2g}",
-                    is_cosine() ? "cosine" : "distance", threshold, drift.steps / scale)
+                    score_name(metric), threshold, drift.steps / scale)
         .with_remedy(Remedy::set_up_with_dither);
   }
 }
@@ -227,6 +267,9 @@ double default_max_norm(double threshold) {
 
 Quantiser choose_quantiser(const Rule& rule, std::size_t length, std::optional<double> max_norm,
                            std::optional<double> scale) {
+  if (rule.is_hamming()) {
+    return {rule, length};
+  }
   Quantiser quantiser{rule, length,
                       rule.is_cosine() ? 1 : max_norm.value_or(default_max_norm(rule.threshold)), 1,
                       Rounding::dithered};
@@ -235,16 +278,10 @@ Quantiser choose_quantiser(const Rule& rule, std::size_t length, std::optional<d
     quantiser.rounding = spans(quantiser, dithered_steps) ? Rounding::dithered : Rounding::nearest;
     return quantiser;
   }
-  // Where the scale is a whole number, integer embeddings keep their exact distances.
-  const double least = std::min(dithered_steps * (1 - 1e-12) / quantiser.tolerance(),
-                                longest_vector / quantiser.max_norm);
-  quantiser.scale = std::exp2(std::ceil(std::log2(least)));
-  if (quantiser.score_bits() > usual_score_bits) {
-    quantiser.scale = least > 1 ? std::ceil(least) : least;
-  }
-  if (quantiser.score_bits() > most_score_bits) {
-    quantiser.scale = least;
-  }
+  Quantiser roomy = quantiser;
+  roomy.scale = least_scale(quantiser, rule.is_cosine() ? dithered_steps : 2 * dithered_steps);
+  quantiser.scale =
+      roomy.score_bits() <= most_score_bits ? roomy.scale : least_scale(quantiser, dithered_steps);
   return quantiser;
 }
 

@@ -12,7 +12,6 @@
 // from the threshold is decided as it would be without rounding.
 namespace fetool::embedding {
 
-constexpr std::size_t most_length = 2048;
 constexpr unsigned most_score_bits = 31;
 
 // To the nearest integer, equal values all err the same way, so the errors of a binary or a sparse
@@ -28,6 +27,8 @@ struct QuantisedVector {
   std::int64_t squares = 0;
 };
 
+// Binary codes need no rounding. The enrolled one is doubled, so that their sums go in steps of 4,
+// and a decision stays exact even if the matcher is off by one.
 struct Quantiser : Rule {
   std::size_t length = 0;
   double max_norm = 1;  // 1 for cosine.
@@ -43,6 +44,12 @@ struct Quantiser : Rule {
   // Of a signed number that holds every such sum, with one to spare each way.
   unsigned score_bits() const;
 
+  // Enough for any sensible threshold that the operator may set later, as far as they fit.
+  unsigned roomy_score_bits() const;
+  // Whether templates that were rounded in this way keep the promise at the threshold `other`,
+  // in scores of this many bits.
+  bool resolves(double other, unsigned bits) const;
+
   // Bad input if the vector has no direction, or is longer than max_norm.
   QuantisedVector quantise(std::span<const double> values, Side side) const;
   // Bad input if rounding to the nearest would carry this vector's scores past the tolerance.
@@ -55,8 +62,9 @@ struct Quantiser : Rule {
 // The greatest norm that a setup admits, unless it chooses one.
 double default_max_norm(double threshold);
 
-// What a new setup takes, which may have a flaw. The default scale is fine enough for dither. A
-// given one that is not is rounded to the nearest, which errs less on embeddings of real numbers.
+// What a new setup takes, which may have a flaw. The default scale is fine enough for dither, and
+// for a distance at half the threshold too. A given one that is not is rounded to the nearest,
+// which errs less on embeddings of real numbers.
 Quantiser choose_quantiser(const Rule& rule, std::size_t length, std::optional<double> max_norm,
                            std::optional<double> scale);
 

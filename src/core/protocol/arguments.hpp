@@ -5,6 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "core/protocol/chunk.hpp"
+#include "core/store/id_rules.hpp"
 
 // What a step may ask of its caller, in any protocol. The type is what names an argument.
 namespace fetool {
@@ -32,14 +33,18 @@ struct Ids {
   std::vector<std::string> ids;
 };
 
-// Whether an enrolment may take the place of an earlier one.
-struct Replace {
-  bool allowed = false;
+// What an enrolment expects of the gallery.
+struct Admission {
+  store::Enrolling mode = store::Enrolling::fresh;
+  // Unless this is empty, the gallery must still be as Party::describe_gallery found it.
+  std::string revision;
 
   void fields(Chunk& chunk) {
-    std::uint8_t flag = allowed ? 1 : 0;
-    chunk.number(flag);
-    allowed = flag != 0;
+    auto number = static_cast<std::uint8_t>(mode);
+    chunk.number(number).text(revision);
+    chunk.require(number <= static_cast<std::uint8_t>(store::Enrolling::add),
+                  "it names no way of enrolling");
+    mode = static_cast<store::Enrolling>(number);
   }
 };
 

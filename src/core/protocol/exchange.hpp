@@ -85,13 +85,19 @@ struct Step {
 // Steps in the order in which they run. Each takes the messages of its kind, whether they come
 // from an earlier step in memory, from files or over a route.
 struct Exchange {
+  enum Use : std::uint8_t {
+    own,          // Its command's, or its protocol's.
+    catching_up,  // It brings its starter the gallery's newest key, before any other exchange.
+    describing,   // It tells an enroller the GalleryState.
+    vetting,      // An enroller's search for people that it is about to enrol.
+  };
+
   // The command that runs it whole. Without one, it runs only step by step.
   std::string_view name;
   std::vector<Step> steps;
   // The roles that may begin it over routes.
   std::vector<std::string_view> starters;
-  // It brings its starter the gallery's newest key, before any other exchange.
-  bool catches_up = false;
+  Use use = own;
 
   bool may_start(std::string_view role) const;
   // Whether it comes to verdicts.

@@ -72,6 +72,11 @@ void log_alone(Party& party, const std::function<void(const store::Log&)>& write
   }
 }
 
+void log_enrolment(const store::Log& log, const std::string& device, std::vector<std::string> ids) {
+  ids.erase(std::ranges::unique(ids).begin(), ids.end());
+  log.add_people({"enrolment", device}, ids);
+}
+
 void log_decisions(const store::Log& log, const std::string& device,
                    std::span<const Verdict> verdicts, const std::string& claimed_id) {
   // A batch takes one entry for each result and id.
@@ -127,7 +132,9 @@ Departed::Departed(Party& decider) {
 }
 
 void Departed::note_searched(std::span<const std::string> ids) {
-  searched_ += ids.size();
+  for (std::size_t i = 0; i < ids.size() && first_two_.size() < 2; ++i) {
+    first_two_.insert(ids[i]);
+  }
   for (std::size_t i = 0; i < ids.size() && !unseen_.empty(); ++i) {
     unseen_.erase(ids[i]);
   }
@@ -135,7 +142,8 @@ void Departed::note_searched(std::span<const std::string> ids) {
 
 std::vector<std::string> Departed::ids() const {
   // A search of one person may be a claim, which says nothing of the others.
-  return searched_ == 1 ? std::vector<std::string>() : std::vector(unseen_.begin(), unseen_.end());
+  return first_two_.size() == 1 ? std::vector<std::string>()
+                                : std::vector(unseen_.begin(), unseen_.end());
 }
 
 }  // namespace fetool

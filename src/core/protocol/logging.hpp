@@ -12,6 +12,9 @@ namespace fetool {
 // For a step with no transaction of its own. Does nothing if the party's store cannot be written.
 void log_alone(Party& party, const std::function<void(const store::Log&)>& write);
 
+// `ids` has one for each template, with a person's in a row.
+void log_enrolment(const store::Log& log, const std::string& device, std::vector<std::string> ids);
+
 // `claimed_id` may be empty.
 void log_decisions(const store::Log& log, const std::string& device,
                    std::span<const Verdict> verdicts, const std::string& claimed_id);
@@ -37,7 +40,7 @@ class Departed {
 
  private:
   std::set<std::string> unseen_;
-  std::size_t searched_ = 0;
+  std::set<std::string> first_two_;  // Of the people searched.
 };
 
 }  // namespace fetool

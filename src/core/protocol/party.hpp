@@ -7,6 +7,7 @@
 #include "core/format/file_reader.hpp"
 #include "core/format/file_writer.hpp"
 #include "core/format/identity.hpp"
+#include "core/protocol/results.hpp"
 #include "core/store/database.hpp"
 #include "core/store/people.hpp"
 
@@ -25,6 +26,11 @@ constexpr std::string_view shard_role = "shard";
 
 // The party whose key this is: the role of a party's folder, or else the key's kind.
 std::string party_of(const Header& key);
+
+// Values for some of the parameters that can be set.
+struct NewParams {
+  Json values = Json::object();
+};
 
 // One party, with its keys and its store. It is opened once, and can then answer any number of
 // messages. Each role of a protocol derives from it, and has a method for each of its steps.
@@ -62,6 +68,19 @@ class Party {
 
   // The party or device of this name. An unknown one is bad input, and a revoked one is refused.
   PublicIdentity peer(const std::string& name);
+
+  // The operator's changes to the parameters, and all the parameters with those, as the store has
+  // them now. These five are in tuning.cpp.
+  std::string tuning();
+  Json params();
+  // With no changes, it only gives those in force.
+  Tuned tune(const NewParams& changes);
+  GalleryState describe_gallery();
+  // With the gallery locked: refused by policy if it has changed since describe_gallery() gave
+  // this, unless this is empty.
+  void require_revision(const std::string& expected);
+  // Of a gallery that can be searched. It never comes back to an earlier value.
+  virtual std::string revision() { return {}; }
 
   // Does now what the first message would otherwise wait for.
   virtual void load_keys() {}

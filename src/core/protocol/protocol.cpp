@@ -11,6 +11,11 @@ const Role* Protocol::find_role(std::string_view name) const {
   return found == roles.end() ? nullptr : &*found;
 }
 
+const Exchange* Protocol::find_exchange(Exchange::Use use) const {
+  const auto found = std::ranges::find(exchanges, use, &Exchange::use);
+  return found == exchanges.end() ? nullptr : &*found;
+}
+
 bool Protocol::is_device(std::string_view role) const {
   const Role* found = find_role(role);
   return found != nullptr && found->is_device();

@@ -59,8 +59,13 @@ struct Protocol {
   // Optional: what else a restore must change. It may return the refusal that a search would meet.
   std::optional<Error> (*after_restore)(const Setup&, std::span<const StoreAtRestore>) = nullptr;
 
+  // Optional: sees the parameters that `gallery set` would lead to, and derives what follows from
+  // them. A usage error if a gallery that was set up with `of_setup` cannot have them.
+  void (*retune)(const Json& of_setup, Json& params) = nullptr;
+
   // Null if there is none of that name.
   const Role* find_role(std::string_view name) const;
+  const Exchange* find_exchange(Exchange::Use use) const;
   bool is_device(std::string_view role) const;
   std::vector<FileKind> kinds() const;
 };

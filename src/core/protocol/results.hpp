@@ -31,6 +31,18 @@ struct Enrolled {
   std::string noun = "template";
 };
 
+// For an enroller, before it reads its input.
+struct GalleryState {
+  std::string revision;  // Differs after any change that could alter a search.
+  std::string tuning;    // See tuning.hpp.
+};
+
+// The parameters that are now in force.
+struct Tuned {
+  Json params;
+  bool has_changed = false;
+};
+
 struct IdList {
   std::vector<std::string> ids;
 };

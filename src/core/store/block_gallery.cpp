@@ -51,14 +51,6 @@ class RosterBuilder {
   Roster roster_;
 };
 
-std::int64_t position_of(const Database& database, const std::string& id) {
-  const auto position = rowid_of(database, "positions", id);
-  if (!position) {
-    throw not_enrolled(id);
-  }
-  return *position;
-}
-
 }  // namespace
 
 void BlockGallery::create(const Database& database, const std::string& key_name) {
@@ -109,9 +101,19 @@ std::vector<GalleryBlock> BlockGallery::blocks() const {
   return roster.take().blocks;
 }
 
+std::vector<std::int64_t> BlockGallery::positions_of(const std::string& id) const {
+  std::vector<std::int64_t> positions = rowids_of(database_, "positions", id);
+  if (positions.empty()) {
+    throw not_enrolled(id);
+  }
+  return positions;
+}
+
 Roster BlockGallery::roster_of(const std::string& id) const {
   RosterBuilder roster(database_, slots_);
-  roster.add(position_of(database_, id), id);
+  for (const std::int64_t position : positions_of(id)) {
+    roster.add(position, id);
+  }
   return roster.take();
 }
 
@@ -187,21 +189,33 @@ std::int64_t BlockGallery::place(std::int64_t earliest, std::int64_t latest, std
   return number * slots_ + used;
 }
 
-void BlockGallery::name(std::int64_t position, const std::string& id, bool replace) {
-  if (!added_.insert(id).second) {
+void BlockGallery::name(std::int64_t position, const std::string& id, Enrolling mode) {
+  const auto [added, is_first] = added_.emplace(id, enrolment_);
+  if (mode != Enrolling::add && added->second != enrolment_) {
     throw bad_input("the id {} is there twice", in_quotes(id));
   }
-  if (database_.run("INSERT OR IGNORE INTO positions VALUES (?, ?)", position, id) > 0) {
+  if (mode == Enrolling::add || !is_first) {
+    if (positions_of(id).size() >= most_samples) {
+      throw too_many_samples(id);
+    }
+  } else if (database_.run("INSERT INTO positions SELECT ?1, ?2 WHERE NOT EXISTS"
+                           " (SELECT 1 FROM positions WHERE id = ?2)",
+                           position, id) > 0) {
     new_ids_.push_back(id);
-  } else if (replace) {
-    database_.run("INSERT OR REPLACE INTO positions VALUES (?, ?)", position, id);
+    return;
+  } else if (mode == Enrolling::replace) {
+    remove(id);
   } else {
     throw enrolled_already(id);
   }
+  database_.run("INSERT INTO positions VALUES (?, ?)", position, id);
 }
 
-void BlockGallery::remove(const std::string& id) {
-  database_.run("DELETE FROM positions WHERE position = ?", position_of(database_, id));
+std::size_t BlockGallery::remove(const std::string& id) {
+  compare_ids();  // Or a damaged id could leave one of the person's templates in the search.
+  const std::size_t templates = positions_of(id).size();
+  database_.run("DELETE FROM positions WHERE id = ?", id);
+  return templates;
 }
 
 void BlockGallery::close_gaps(const std::function<void(FileWriter&)>& write) {

@@ -1,10 +1,11 @@
 #pragma once
 
 #include <string>
-#include <unordered_set>
+#include <unordered_map>
 #include <vector>
 
 #include "core/store/bulk_files.hpp"
+#include "core/store/id_rules.hpp"
 
 namespace fetool::store {
 
@@ -17,6 +18,7 @@ struct GalleryBlock {
   std::uint32_t used;               // Slots from here on are empty. Below, they are live or dead.
   std::vector<std::uint32_t> live;  // In rising order.
   std::int64_t number = 0;          // At the server.
+  bool starts_layer = false;        // See GalleryFormat::arrange.
 };
 
 // Some of a gallery's templates: the blocks that hold them, and an id for each live slot in turn.
@@ -25,10 +27,10 @@ struct Roster {
   std::vector<std::string> ids;
 };
 
-// Encrypted templates that share ciphertexts, a block to a file. The database maps each id to a
-// position, which is block * slots_per_block + slot. Removing a template leaves its position dead,
-// and a dead position is not used again; a block's file is deleted once none of its positions is
-// live.
+// Encrypted templates that share ciphertexts, a block to a file. The database maps each template to
+// an id and a position, which is block * slots_per_block + slot. Removing a template leaves its
+// position dead, and a dead position is not used again; a block's file is deleted once none of its
+// positions is live.
 //
 // While this object lives, no other process changes the gallery. Changes take effect together on
 // commit, or not at all.
@@ -55,7 +57,7 @@ class BlockGallery {
   Roster roster() const;
   // The same without the ids.
   std::vector<GalleryBlock> blocks() const;
-  // Of one template. An unknown id is bad input.
+  // Of one person. An unknown id is bad input.
   Roster roster_of(const std::string& id) const;
   // Of the blocks whose number is `shard` modulo `shards`, so that a change to one block moves no
   // other.
@@ -71,17 +73,22 @@ class BlockGallery {
   std::int64_t add(std::size_t templates, const WriteBlock& write);
   // The same for templates whose slots are fixed. Slots that this skips count as dead.
   std::int64_t add_at(std::size_t first_slot, std::size_t templates, const WriteBlock& write);
-  // Makes a new position live. An id that is there already is bad input, unless `replace` is set
-  // and it came in an earlier change. So, on commit, is a new one that new_ids.hpp refuses.
-  void name(std::int64_t position, const std::string& id, bool replace);
-  // An unknown id is bad input.
-  void remove(const std::string& id);
+  // Makes a new position live. Within one enrolment an id may come again, with another template.
+  // One that is not as `mode` expects is bad input. So, on commit, is a new one that new_ids.hpp
+  // refuses.
+  void name(std::int64_t position, const std::string& id, Enrolling mode);
+  // Between two enrolments of one change.
+  void next_enrolment() { ++enrolment_; }
+  // Returns how many templates the person had. An unknown id is bad input.
+  std::size_t remove(const std::string& id);
   // Moves the same people, in their order, to the positions from 0 on. `write` writes each new
   // block in turn, and can still open the old ones.
   void close_gaps(const std::function<void(FileWriter&)>& write);
   void commit();
 
  private:
+  // Rising. An unknown id is bad input.
+  std::vector<std::int64_t> positions_of(const std::string& id) const;
   // With their copies, once.
   void compare_ids() const;
   // Into the fullest block whose slots are free from `latest` on, and at `earliest` or after.
@@ -91,7 +98,8 @@ class BlockGallery {
   const Database& database_;
   std::int64_t slots_;
   BulkFiles files_;
-  std::unordered_set<std::string> added_;
+  std::size_t enrolment_ = 0;
+  std::unordered_map<std::string, std::size_t> added_;  // By which enrolment.
   std::vector<std::string> new_ids_;
   mutable bool ids_compared_ = false;
 };

@@ -68,18 +68,19 @@ void for_each_id(const Database& database, std::string_view table,
   }
 }
 
-std::optional<std::int64_t> rowid_of(const Database& database, std::string_view table,
-                                     std::string_view id) {
-  Query indexed = database.query(fmt::format("SELECT rowid FROM {} WHERE id = ?", table), id);
-  if (!indexed.next()) {
-    return std::nullopt;
+std::vector<std::int64_t> rowids_of(const Database& database, std::string_view table,
+                                    std::string_view id) {
+  std::vector<std::int64_t> rowids;
+  for (Query indexed = database.query(
+           fmt::format("SELECT rowid FROM {} WHERE id = ? ORDER BY rowid", table), id);
+       indexed.next();) {
+    Query row = database.query(fmt::format("SELECT id FROM {} WHERE rowid = ?", table),
+                               rowids.emplace_back(indexed.integer(0)));
+    if (!row.next() || row.text(0) != id) {
+      throw ids_differ(database);
+    }
   }
-  const std::int64_t rowid = indexed.integer(0);
-  Query row = database.query(fmt::format("SELECT id FROM {} WHERE rowid = ?", table), rowid);
-  if (!row.next() || row.text(0) != id) {
-    throw ids_differ(database);
-  }
-  return rowid;
+  return rowids;
 }
 
 }  // namespace fetool::store

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <functional>
-#include <optional>
+#include <vector>
 
 #include "core/store/database.hpp"
 
@@ -21,14 +21,15 @@ template <class... Values>
 bool has_row(const Database& database, std::string_view table, std::string_view key,
              const Values&... values);
 
-// The next two are for a long table with a unique `id`. An id that is not text is bad input too.
+// The next two are for a long table with an index on its `id`. An id that is not text is bad input
+// too.
 
 // Calls `take` for each row, by rising rowid. A difference may be found only after the last.
 void for_each_id(const Database& database, std::string_view table,
                  const std::function<void(std::int64_t rowid, std::string_view id)>& take);
-// Nothing if the id is not there.
-std::optional<std::int64_t> rowid_of(const Database& database, std::string_view table,
-                                     std::string_view id);
+// Rising; none if the id is not there.
+std::vector<std::int64_t> rowids_of(const Database& database, std::string_view table,
+                                    std::string_view id);
 
 // The two halves of has_row.
 std::string twin_comparison(const Database& database, std::string_view table, std::string_view key);

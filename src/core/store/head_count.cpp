@@ -4,7 +4,7 @@ namespace fetool::store {
 
 std::int64_t head_count(const Database& database) {
   return database.integer(
-      "SELECT (SELECT count(*) FROM people) + (SELECT count(*) FROM positions)");
+      "SELECT (SELECT count(*) FROM people) + (SELECT count(DISTINCT id) FROM positions)");
 }
 
 }  // namespace fetool::store

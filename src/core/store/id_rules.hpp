@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -18,5 +19,12 @@ void check_new_id(std::string_view id);
 // The id as it looks: in NFD, without invisible characters, with single plain spaces between its
 // words. Two ids that look the same must not both be stored.
 std::string appearance_of(std::string_view id);
+
+// Each template under an id is one more chance for a stranger to match it.
+constexpr std::size_t most_samples = 10;
+
+// What an enrolment expects of an id: that it is new, that it may be enrolled anew, or that it is
+// there and gets another template.
+enum class Enrolling : std::uint8_t { fresh, replace, add };
 
 }  // namespace fetool::store

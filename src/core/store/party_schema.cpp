@@ -1,4 +1,5 @@
 #include "core/store/clock.hpp"
+#include "core/store/copies.hpp"
 #include "core/store/schema.hpp"
 #include "core/store/version_1.hpp"
 
@@ -105,6 +106,29 @@ CREATE INDEX routes_copy ON routes (peer, socket, command);
 )");
 }
 
+void add_samples_and_tuning(const Database& database) {
+  // The tables are copied without their indexes, which would hide any damage that those show.
+  for_each_id(database, "positions", [](std::int64_t /*position*/, std::string_view /*id*/) {});
+  database.check_integrity("reference_files");
+  database.run_script(R"(
+ALTER TABLE people ADD COLUMN samples INTEGER NOT NULL DEFAULT 1;
+ALTER TABLE positions RENAME TO old_positions;
+CREATE TABLE positions (position INTEGER PRIMARY KEY, id TEXT NOT NULL);
+INSERT INTO positions SELECT position, id FROM old_positions;
+DROP TABLE old_positions;
+CREATE INDEX positions_by_id ON positions (id);
+ALTER TABLE reference_files RENAME TO old_reference_files;
+CREATE TABLE reference_files (id TEXT NOT NULL REFERENCES people ON DELETE CASCADE,
+  file INTEGER NOT NULL);
+INSERT INTO reference_files SELECT id, file FROM old_reference_files;
+DROP TABLE old_reference_files;
+CREATE INDEX reference_files_twin ON reference_files (id, file);
+ALTER TABLE policy ADD COLUMN tuning TEXT NOT NULL DEFAULT '';
+DROP INDEX policy_copy;
+CREATE INDEX policy_copy ON policy (log_ids, log_days, id_quota, tuning);
+)");
+}
+
 }  // namespace
 
 const Schema& party_schema() {
@@ -118,6 +142,7 @@ const Schema& party_schema() {
                                  add_restores,                  // 6
                                  add_rights_and_log,            // 7
                                  add_routes,                    // 8
+                                 add_samples_and_tuning,        // 9
                              }};
   return schema;
 }

@@ -14,8 +14,14 @@
 namespace fetool::store {
 namespace {
 
+// One record is stored as it is. Several each follow their tag and size.
 SecretBytes associated_data(const Person& person) {
-  return ByteWriter().text(person.id).raw(person.enrolment).take();
+  ByteWriter out;
+  out.text(person.id).raw(person.enrolment);
+  if (person.samples.size() > 1) {
+    out.number(static_cast<std::uint8_t>(person.samples.size()));
+  }
+  return out.take();
 }
 
 }  // namespace
@@ -28,7 +34,7 @@ Tag fresh_tag() {
 
 std::optional<Tag> People::enrolment_of(const std::string& id) const {
   Query row = database_.query("SELECT enrolment FROM people WHERE id = ?", id);
-  if (!row.next() || !rowid_of(database_, "people", id)) {
+  if (!row.next() || rowids_of(database_, "people", id).empty()) {
     return std::nullopt;
   }
   Tag enrolment{};
@@ -37,18 +43,27 @@ std::optional<Tag> People::enrolment_of(const std::string& id) const {
 }
 
 Person People::find(const std::string& id) const {
-  Query row = database_.query("SELECT enrolment, record FROM people WHERE id = ?", id);
+  Query row = database_.query("SELECT enrolment, record, samples FROM people WHERE id = ?", id);
   if (!row.next()) {
     throw not_enrolled(id);
   }
   Person person{id};
   ByteReader(row.bytes(0), database_.path()).fill(person.enrolment);
+  person.samples.resize(row.count(2, most_samples));
   auto record = decrypt_stored(row.bytes(1), associated_data(person), key_);
-  if (!record) {
+  if (!record || person.samples.empty()) {
     throw bad_input("{}: the record of {} is damaged, or is another party's", database_.path(),
                     in_quotes(id));
   }
-  person.record = std::move(*record);
+  if (person.samples.size() == 1) {
+    person.samples[0] = {person.enrolment, std::move(*record)};
+    return person;
+  }
+  ByteReader in(*record, database_.path());
+  for (Person::Sample& sample : person.samples) {
+    in.fill(sample.tag);
+    sample.record = ByteWriter().raw(in.sized()).take();
+  }
   return person;
 }
 
@@ -72,22 +87,52 @@ void People::require_new(const std::string& id) const {
   }
 }
 
+void People::use_up(const std::string& id, const Tag& tag) const {
+  if (has_row(database_, "enrolments_seen", "enrolment = ?1", tag)) {
+    throw refusal("this enrolment of {} has been used before", in_quotes(id))
+        .with_hint("enrol them again from the capture device");
+  }
+  database_.run("INSERT INTO enrolments_seen VALUES (?)", tag);
+}
+
+Bytes People::encrypted(const Person& person) const {
+  if (person.samples.size() > most_samples) {
+    throw too_many_samples(person.id);
+  }
+  ByteWriter all;
+  for (const Person::Sample& sample : person.samples) {
+    if (person.samples.size() > 1) {
+      all.raw(sample.tag).sized(sample.record);
+    } else {
+      all.raw(sample.record);
+    }
+  }
+  return encrypt_stored(all.view(), associated_data(person), key_);
+}
+
 std::optional<Tag> People::add(const Person& person, bool replace) const {
   if (!replace) {
     require_new(person.id);
   }
-  if (has_row(database_, "enrolments_seen", "enrolment = ?1", person.enrolment)) {
-    throw refusal("this enrolment of {} has been used before", in_quotes(person.id))
-        .with_hint("enrol them again from the capture device");
+  for (const Person::Sample& sample : person.samples) {
+    use_up(person.id, sample.tag);
   }
-  database_.run("INSERT INTO enrolments_seen VALUES (?)", person.enrolment);
   const auto replaced = enrolment_of(person.id);
   if (replaced) {
     remove(person.id);
   }
-  database_.run("INSERT INTO people VALUES (?, ?, ?)", person.id, person.enrolment,
-                encrypt_stored(person.record, associated_data(person), key_));
+  database_.run("INSERT INTO people VALUES (?, ?, ?, ?)", person.id, person.enrolment,
+                encrypted(person), std::int64_t{std::ssize(person.samples)});
   return replaced;
+}
+
+void People::add_sample(const std::string& id, const Person::Sample& sample) const {
+  Person person = find(id);
+  use_up(id, sample.tag);
+  person.samples.push_back(sample);
+  database_.run("UPDATE people SET record = ?, samples = ? WHERE id = ?", encrypted(person),
+                std::int64_t{std::ssize(person.samples)}, id);
+  database_.run("DELETE FROM challenges WHERE id = ?", id);
 }
 
 Tag People::remove(const std::string& id) const {

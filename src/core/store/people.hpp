@@ -14,13 +14,18 @@ using Tag = std::array<std::uint8_t, 16>;
 Tag fresh_tag();
 
 struct Person {
+  struct Sample {
+    Tag tag{};           // The first sample's is the enrolment.
+    SecretBytes record;  // The protocol's own.
+  };
+
   std::string id;
   Tag enrolment{};
-  SecretBytes record;  // The protocol's own.
+  std::vector<Sample> samples;
 };
 
-// The gallery of a 1:1 protocol. Each record is encrypted under the party's storage key, and
-// bound to its id. The caller holds a Transaction around any change.
+// The gallery of a 1:1 protocol. A person's records are encrypted under the party's storage key,
+// and bound to their id. The caller holds a Transaction around any change.
 class People {
  public:
   People(const Database& database, const Seed& storage_key)
@@ -41,10 +46,15 @@ class People {
   // Returns the enrolment that it replaces. An enrolment that has been here before is refused by
   // policy, or an old message would bring back someone who was removed.
   std::optional<Tag> add(const Person& person, bool replace) const;
-  // Erases the record, the attempts and the open challenges. Bad input if the id is not enrolled.
+  // One more for a person who is there, under the same rule. It withdraws their open challenges.
+  void add_sample(const std::string& id, const Person::Sample& sample) const;
+  // Erases the records, the attempts and the open challenges. Bad input if the id is not enrolled.
   Tag remove(const std::string& id) const;
 
  private:
+  void use_up(const std::string& id, const Tag& tag) const;
+  Bytes encrypted(const Person& person) const;
+
   const Database& database_;
   Seed key_;
 };

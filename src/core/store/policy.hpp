@@ -16,6 +16,7 @@ struct Policy {
   bool log_ids = false;
   std::int64_t log_days = 0;
   std::int64_t id_quota = 0;  // Probes an hour that claim one id in a 1:N gallery; 0 is no limit.
+  std::string tuning;  // The parameters that differ from the setup's, as JSON; empty if none do.
 };
 
 }  // namespace fetool::store

@@ -71,6 +71,16 @@ std::string AnsweredQueries::admit(const Tag& challenge, const Tag& query,
   return id;
 }
 
+void AnsweredQueries::count_pictures(const std::string& id, std::int64_t further) const {
+  if (further > 0 &&
+      database_.run("UPDATE query_counts SET in_hour = in_hour + ?1 WHERE id = ?2 AND"
+                    " (?3 = 0 OR in_hour + ?1 <= ?3)",
+                    further, id, hourly_limit_) == 0) {
+    throw refusal("{} pictures would take {} past the {} allowed in an hour", further + 1,
+                  in_quotes(id), hourly_limit_);
+  }
+}
+
 std::optional<std::string> AnsweredQueries::settle(const Report& report,
                                                    const std::string& device) const {
   if (!has_row(database_, "unsettled", "query = ?1", report.query)) {

@@ -29,6 +29,9 @@ class AnsweredQueries {
   Tag issue_challenge(const std::string& id) const;
   // Uses the challenge up and counts the query, or is refused by policy. Returns the id.
   std::string admit(const Tag& challenge, const Tag& query, const std::string& device) const;
+  // For the query just admitted. Its further pictures are no further attempts, but each gives a
+  // score, and so counts towards the hourly limit. Refused by policy if they would pass it.
+  void count_pictures(const std::string& id, std::int64_t further) const;
   // Returns its id. Ignores a query that is settled already, or was another device's.
   std::optional<std::string> settle(const Report& report, const std::string& device) const;
   // The ids that have had all their queries for this hour.

@@ -4,13 +4,13 @@
 
 namespace fetool::store {
 
-// A file for each person of a 1:1 gallery whose references are too large for their records. It
+// A file for each sample of a 1:1 gallery whose references are too large for their records. It
 // goes with the first commit after its person does.
 class ReferenceFiles : public BulkFiles {
  public:
   ReferenceFiles(const Database& database, const Setup& setup, Access access);
 
-  // The person must be enrolled, and have no file yet.
+  // The person must be enrolled.
   void assign(const std::string& id, std::int64_t file) const;
 
  private:

@@ -1,5 +1,7 @@
 #include "core/store/spool.hpp"
 
+#include <algorithm>
+
 #include <fcntl.h>
 #include <sodium.h>
 #include <unistd.h>
@@ -10,47 +12,45 @@
 
 namespace fetool::store {
 
-Spool::Spool(std::filesystem::path folder, std::size_t batch_bytes)
-    : folder_(std::move(folder)), batch_bytes_(batch_bytes), key_(random::fresh_seed()) {}
+Spool::Spool(std::filesystem::path folder, std::size_t row_bytes, std::size_t most_held)
+    : folder_(std::move(folder)),
+      row_bytes_(row_bytes),
+      most_held_(most_held),
+      key_(random::fresh_seed()) {}
 
-void Spool::toggle(std::span<std::uint8_t> batch, std::uint64_t number) const {
+void Spool::toggle(std::span<std::uint8_t> row, std::uint64_t number) const {
   start_sodium();
   static_assert(sizeof number == crypto_stream_chacha20_NONCEBYTES);
-  crypto_stream_chacha20_xor(batch.data(), batch.data(), batch.size(),
+  crypto_stream_chacha20_xor(row.data(), row.data(), row.size(),
                              bytes_of(std::span(&number, 1)).data(), key_.data());
 }
 
-void Spool::append(ByteView bytes) {
-  if (held_.size() >= batch_bytes_ && !file_) {
+void Spool::append(ByteView row) {
+  if (held_.size() >= most_held_ && !file_) {
     file_.emplace(open(folder_.c_str(), O_TMPFILE | O_RDWR, 0600));
   }
-  while (held_.size() >= batch_bytes_ && file_.value().is_open()) {
-    const auto batch = std::span(held_).first(batch_bytes_);
-    toggle(batch, stored_++);
-    file_.value().write_all(batch, folder_.string());
-    held_.erase(held_.begin(), held_.begin() + std::ssize(batch));
+  if (held_.size() >= most_held_ && file_.value().is_open()) {
+    for (std::size_t start = 0; start < held_.size(); start += row_bytes_) {
+      toggle(std::span(held_).subspan(start, row_bytes_), stored_++);
+    }
+    file_.value().write_all(held_, folder_.string());
+    held_.clear();
   }
-  held_.insert(held_.end(), bytes.begin(), bytes.end());
+  const std::size_t end = held_.size();
+  held_.resize(end + row_bytes_);
+  std::ranges::copy(row, held_.data() + end);
 }
 
-ByteView Spool::next_bytes() {
-  const std::size_t number = taken_++;
-  if (number >= stored_) {
-    const ByteView rest = ByteView(held_).subspan((number - stored_) * batch_bytes_);
-    return rest.first(std::min(batch_bytes_, rest.size()));
+void Spool::read(std::size_t row, std::span<std::uint8_t> bytes) const {
+  if (row >= stored_) {
+    std::copy_n(&held_[(row - stored_) * row_bytes_], row_bytes_, bytes.data());
+    return;
   }
-  const Descriptor& file = file_.value();
-  lseek(file.number(), static_cast<off_t>(number * batch_bytes_), SEEK_SET);
-  read_back_.resize(batch_bytes_);
-  for (std::span<std::uint8_t> rest = read_back_; !rest.empty();) {
-    const std::size_t got = file.read_some(rest, folder_.string());
-    if (got == 0) {
-      throw Error(Failure::system, folder_.string() + ": a temporary file was cut short");
-    }
-    rest = rest.subspan(got);
+  if (pread(file_.value().number(), bytes.data(), row_bytes_,
+            static_cast<off_t>(row * row_bytes_)) != static_cast<ssize_t>(row_bytes_)) {
+    throw system_failure(folder_.string(), "read a temporary file");
   }
-  toggle(read_back_, number);
-  return read_back_;
+  toggle(bytes, row);
 }
 
 }  // namespace fetool::store

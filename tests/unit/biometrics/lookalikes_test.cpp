@@ -82,10 +82,11 @@ TEST(Lookalikes, EyesMatchUnderRotationAndOnlyWithEnoughValidBits) {
   for (const std::int64_t turn : {1, 2, 3}) {
     eyes[turn] = iris::rotate(eyes[0], shape, turn);
   }
-  EXPECT_EQ(count_matching_pairs(eyes, {shape, 3, 100, 0.2}).matching, 6);
-  EXPECT_EQ(count_matching_pairs(eyes, {shape, 1, 100, 0.2}).matching, 3);
-  EXPECT_EQ(count_matching_pairs(eyes, {shape, 3, 200, 0.2}).matching, 0);
-  EXPECT_EQ(count_matching_pairs(eyes, {shape, 3, 100, 0.6}).matching, 21);
+  const auto eye_at = [&](std::size_t index) { return eyes[index]; };
+  EXPECT_EQ(count_matching_pairs(eyes.size(), eye_at, {shape, 3, 100, 0.2}).matching, 6);
+  EXPECT_EQ(count_matching_pairs(eyes.size(), eye_at, {shape, 1, 100, 0.2}).matching, 3);
+  EXPECT_EQ(count_matching_pairs(eyes.size(), eye_at, {shape, 3, 200, 0.2}).matching, 0);
+  EXPECT_EQ(count_matching_pairs(eyes.size(), eye_at, {shape, 3, 100, 0.6}).matching, 21);
 }
 
 }  // namespace

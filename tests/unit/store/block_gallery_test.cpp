@@ -27,8 +27,9 @@ class BlockGalleryTest : public ::testing::Test {
           EXPECT_EQ(held.size(), first_slot);
           out.chunk(ByteWriter().text(held + join(ids, "")).view());
         });
+    gallery.next_enrolment();
     for (const std::string& id : ids) {
-      gallery.name(position++, id, replace);
+      gallery.name(position++, id, replace ? Enrolling::replace : Enrolling::fresh);
     }
   }
   void enrol(const Ids& ids, bool replace = false) const {

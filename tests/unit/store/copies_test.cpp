@@ -23,7 +23,8 @@ class DamagedStore : public ::testing::Test {
     Devices(database).revoke("gate");
     BlockGallery gallery(database, setup, 2, Access::change);
     for (const std::string id : {"alice", "bob", "carol"}) {
-      gallery.name(gallery.add(1, [](FileWriter&, FileReader*, std::size_t) {}), id, false);
+      gallery.name(gallery.add(1, [](FileWriter&, FileReader*, std::size_t) {}), id,
+                   Enrolling::fresh);
     }
     gallery.commit();
   }
@@ -141,7 +142,8 @@ TEST_F(DamagedStore, PutsNoTemplateOnTopOfAnother) {
 }
 
 TEST_F(DamagedStore, NeverForgetsALockoutOrAUsedEnrolment) {
-  const Person ann{"ann", fresh_tag(), {}};
+  const Tag tag = fresh_tag();
+  const Person ann{"ann", tag, {{tag}}};
   {
     const Database database(path, party_schema(), Database::Opening::existing);
     People(database, Seed()).add(ann, false);

@@ -17,7 +17,7 @@ class Server : public ::testing::Test {
 
   Tag enrol(const std::string& id, bool replace = false) const {
     const Tag tag = fresh_tag();
-    people.add({id, tag, SecretBytes(5000, 'r')}, replace);
+    people.add({id, tag, {{tag, SecretBytes(5000, 'r')}}}, replace);
     return tag;
   }
   Logins at(std::chrono::milliseconds time, LoginPolicy policy = {}) const {
@@ -116,7 +116,7 @@ TEST_F(Server, ARemovedRecordLeavesNoTraceInTheFile) {
 }
 
 TEST_F(Server, RecordsAreEncryptedAndBoundToTheirIds) {
-  EXPECT_EQ(people.find("alice").record, SecretBytes(5000, 'r'));
+  EXPECT_EQ(people.find("alice").samples.at(0).record, SecretBytes(5000, 'r'));
   EXPECT_EQ(test::read_file(database.path()).find("rrrrrrrr"), std::string::npos);
   database.run("UPDATE people SET id = 'mallory'");
   test::expect_error(Failure::bad_input, "damaged", [&] { people.find("mallory"); });
@@ -125,7 +125,8 @@ TEST_F(Server, RecordsAreEncryptedAndBoundToTheirIds) {
 TEST_F(Server, AnEnrolmentCannotComeBack) {
   const Tag tag = enrol("bob");
   people.remove("bob");
-  test::expect_error(Failure::refused, "used before", [&] { people.add({"bob", tag}, true); });
+  test::expect_error(Failure::refused, "used before",
+                     [&] { people.add({"bob", tag, {{tag}}}, true); });
 }
 
 TEST_F(Server, ALoginReadsAboutAsMuchAmongAHundredThousandAsAmongAHundred) {

@@ -7,23 +7,23 @@
 namespace fetool::store {
 namespace {
 
-TEST(Spool, GivesBackWhatCameInFullBatchesWithOrWithoutAFile) {
+TEST(Spool, GivesBackRowsInAnyOrderWithOrWithoutAFile) {
   const test::TempFolder folder;
-  std::vector<std::int32_t> all(103);
-  std::iota(all.begin(), all.end(), -50);
+  constexpr std::size_t row_bytes = 5;
+  Bytes all(47 * row_bytes);
+  std::iota(all.begin(), all.end(), 0);
   for (const std::string& place : {folder.path().string(), folder / "absent"}) {
-    for (const std::size_t step : {1, 7, 10, 35, 103}) {
-      Spool spool(place, 10 * sizeof(std::int32_t));
-      for (std::size_t first = 0; first < all.size(); first += step) {
-        spool.append(bytes_of(std::span(all).subspan(first, std::min(step, all.size() - first))));
+    for (const std::size_t most_held : {1, 5, 52, 1000}) {
+      Spool spool(place, row_bytes, most_held);
+      for (std::size_t first = 0; first < all.size(); first += row_bytes) {
+        spool.append(ByteView(all).subspan(first, row_bytes));
       }
-      EXPECT_EQ(spool.batches(), 11);
+      EXPECT_EQ(spool.rows(), 47);
       EXPECT_TRUE(std::filesystem::is_empty(folder.path()));
-      std::vector<std::int32_t> back;
-      while (!spool.is_drained()) {
-        const auto batch = spool.next<std::int32_t>();
-        EXPECT_EQ(batch.size(), back.size() < 100 ? 10 : 3);
-        back.insert(back.end(), batch.begin(), batch.end());
+      Bytes back(all.size(), 0);
+      for (std::size_t turn = 0; turn < 2 * spool.rows(); ++turn) {
+        const std::size_t row = turn * 10 % 47;
+        spool.read(row, std::span(back).subspan(row * row_bytes, row_bytes));
       }
       EXPECT_EQ(back, all);
     }

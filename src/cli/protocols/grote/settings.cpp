@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "cli/functions/integer_task.hpp"
+#include "cli/input/metric.hpp"
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/ring_security.hpp"
 #include "core/base/text.hpp"
@@ -15,21 +16,19 @@ namespace {
 
 constexpr std::int64_t default_capacity = 4096;
 
-// The ends of a band are whole thousandths from the threshold, but for binary rounding.
-double tidy(double value) {
-  return std::round(value * 1e9) / 1e9;
-}
-
 Json task_to_json(const Parameters& parameters) {
-  return {{"length", parameters.length},           {"threshold", parameters.threshold},
-          {"capacity", parameters.capacity},       {"pooling", name_of(parameters.pooling)},
-          {"band_low", tidy(parameters.band.low)}, {"band_high", tidy(parameters.band.high)}};
+  return {{"length", parameters.length},
+          {"threshold", parameters.threshold},
+          {"capacity", parameters.capacity},
+          {"pooling", name_of(parameters.pooling)},
+          {"band_low", tidy_band_end(parameters.band.low)},
+          {"band_high", tidy_band_end(parameters.band.high)}};
 }
 
 }  // namespace
 
 OptionSpecs setup_options() {
-  return {{"length", "N", "features in an embedding, up to 512"},
+  return {{"length", "N", "features in an embedding, up to 4096"},
           {"threshold", "X", "the least cosine similarity that matches"},
           {"metric", "cosine", "there is no other"},
           {"capacity", "N", "the expected size of the gallery; not a limit (default: 4096)"},
@@ -43,9 +42,9 @@ std::string_view name_of(Pooling pooling) {
 
 Parameters chosen_parameters(const Options& options) {
   options.require("length").require("threshold");
-  if (options.choice("metric", {"cosine", "euclidean"}) == "euclidean") {
+  if (input::chosen_metric(options) != embedding::Metric::cosine) {
     throw usage_error("grote compares by cosine similarity only")
-        .with_hint("monchi takes --metric euclidean");
+        .with_hint("trio and monchi take --metric euclidean and hamming");
   }
   const Task task{
       static_cast<std::size_t>(*options.integer("length", 1, most_length)),
@@ -106,7 +105,7 @@ Description describe(const Setup& setup) {
   description.notes.push_back(fmt::format(
       "the band is {} to {}: a score inside it may be decided either way, or make the result "
       "ambiguous",
-      tidy(parameters.band.low), tidy(parameters.band.high)));
+      tidy_band_end(parameters.band.low), tidy_band_end(parameters.band.high)));
   return description;
 }
 

@@ -2,17 +2,15 @@
 
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/commands.hpp"
-#include "cli/protocols/embeddings.hpp"
 #include "cli/protocols/grote/settings.hpp"
+#include "cli/protocols/samples.hpp"
 #include "core/protocols/grote/protocol.hpp"
 
 namespace fetool::grote {
 namespace {
 
-EmbeddingTask embedding_task(Site& site) {
-  constexpr std::size_t probes_at_once = 16;
-  const Parameters parameters = site.params(parameters_from_json);
-  return {{embedding::Metric::cosine, parameters.threshold}, parameters.length, probes_at_once};
+std::size_t probes_at_once(Site& /*site*/) {
+  return 16;
 }
 
 }  // namespace
@@ -30,7 +28,7 @@ Workflow workflow() {
        .describe = describe,
        .listed = {listed("128", "exact"), listed("512", "exact"), listed("128", "power")},
        .bench = bench},
-      protocol(), embedding_arguments(embedding_task));
+      protocol(), sample_arguments({.probes_at_once = probes_at_once}));
 }
 
 }  // namespace fetool::grote

@@ -1,11 +1,12 @@
 #include "cli/protocols/ltp/workflow.hpp"
 
+#include "cli/input/ids.hpp"
 #include "cli/input/image/image_reader.hpp"
-#include "cli/input/vector_reader.hpp"
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/commands.hpp"
 #include "cli/protocols/enrolment_ids.hpp"
 #include "cli/protocols/ltp/settings.hpp"
+#include "cli/protocols/samples.hpp"
 #include "core/base/progress.hpp"
 #include "core/protocols/ltp/device.hpp"
 #include "core/protocols/ltp/protocol.hpp"
@@ -27,26 +28,40 @@ std::vector<Probe> read_faces(Call& call, input::TemplateIds* templates = nullpt
   return faces;
 }
 
-// With --id all the images make one reference, and with --ids each makes its own.
+// All the images of one id make one reference.
 NewFaces read_newcomers(Invocation& running) {
   input::TemplateIds templates(running.call.options);
-  const bool is_one_person = !running.call.options.has(ids_option.name);
-  std::vector<Probe> faces = read_faces(running.call, is_one_person ? nullptr : &templates);
-  if (is_one_person) {
-    templates.add(running.call.inputs.front().name());
+  std::vector<Probe> faces = read_faces(running.call, &templates);
+  const std::vector<std::string> ids = templates.take();
+  const RowsByPerson rows(ids);
+  NewFaces people;
+  for (std::size_t person = 0; person < rows.people(); ++person) {
+    people.ids.push_back(ids[rows.first_of(person)]);
+    std::vector<Probe>& own = people.faces.emplace_back();
+    for (const std::size_t row : rows.rows_of(person)) {
+      own.push_back(std::move(faces[row]));
+    }
   }
-  return {std::move(faces), enrolment_ids(templates)};
+  return people;
 }
 
 void for_each_face(Invocation& running, const std::function<void(Argument::Value)>& run) {
   std::vector<Probe> faces = read_faces(running.call);
+  if (running.call.options.has(combine_option.name)) {
+    if (std::ssize(faces) > most_pictures) {
+      throw bad_input("one login takes at most {} images, not {}", most_pictures, faces.size());
+    }
+    run(std::make_shared<Face>(std::move(faces)));
+    return;
+  }
   if (faces.size() != 1 && !running.runs_whole_exchange()) {
     throw bad_input("{}: a challenge takes one image, not {}", running.call.inputs.back().name(),
-                    faces.size());
+                    faces.size())
+        .with_hint("--combine makes one login of them all");
   }
   Progress progress("matching", faces.size());
-  for (Probe& face : faces) {
-    run(std::make_shared<Face>(std::move(face)));
+  for (const Probe& face : faces) {
+    run(std::make_shared<Face>(std::vector<Probe>(1, face)));
     progress.advance();
   }
 }
@@ -58,7 +73,7 @@ Workflow workflow() {
       OptionSpecs{id_option, ids_option} + input::reading_options(), read_newcomers);
   newcomers.reads_inputs = true;
   const Argument face{.type = typeid(Face),
-                      .options = [](const Step&, bool) { return OptionSpecs(); },
+                      .options = [](const Step&, bool) { return OptionSpecs{combine_option}; },
                       .for_each = for_each_face,
                       .reads_inputs = true};
   return with_protocol(

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "cli/commands/presets.hpp"
-#include "cli/input/metric.hpp"
 #include "cli/protocols/ring_security.hpp"
+#include "cli/protocols/sample_options.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/math/ring/packing.hpp"
@@ -32,34 +32,29 @@ std::size_t balanced_width(std::size_t degree, std::size_t length, std::uint64_t
 }
 
 Encoding chosen_encoding(const Options& options) {
-  options.require("length").require("threshold");
-  const auto length = static_cast<std::size_t>(*options.integer("length", 1, most_length));
-  embedding::Rule rule{input::chosen_metric(options)};
-  if (rule.is_cosine() && options.has("max-norm")) {
-    throw usage_error("--max-norm applies only to --metric euclidean");
+  const SampleSettings kind = SampleSettings::from_json(choose_embedding_params(options));
+  if (kind.rule.is_hamming() && options.has("scale")) {
+    throw usage_error("--scale does not apply to --metric hamming, which is exact");
   }
-  rule.threshold =
-      rule.is_cosine() ? *options.real("threshold", -1, 1) : *options.real("threshold", 1e-6, 1e6);
-  const Encoding encoding{
-      embedding::choose_quantiser(rule, length, options.real("max-norm", 1e-6, 1e9),
-                                  options.real("scale", least_real, most_real))};
+  const Encoding encoding{embedding::choose_quantiser(
+      kind.rule, kind.length, kind.max_norm, options.real("scale", least_real, most_real))};
   if (const auto flaw = encoding.flaw()) {
     throw Error(*flaw);
   }
   return encoding;
 }
 
-Json encoding_facts(const Encoding& encoding) {
+Json encoding_facts(const Encoding& encoding, unsigned score_bits) {
   Json facts{{"length", encoding.length},
              {"metric", embedding::name_of(encoding.metric)},
              {"threshold", encoding.threshold}};
-  if (!encoding.is_cosine()) {
+  if (encoding.is_euclidean()) {
     facts["max_norm"] = encoding.max_norm;
   }
   facts.update(
       {{"scale", encoding.scale},
        {"rounding", encoding.rounding == embedding::Rounding::nearest ? "nearest" : "dithered"},
-       {"score_bits", least_plain_bits(encoding)}});
+       {"score_bits", score_bits}});
   return facts;
 }
 
@@ -68,7 +63,8 @@ Json params_with_ring(const Encoding& encoding, std::int64_t capacity, std::stri
   const Json preset = load_params("monchi", name);
   return at_place(name, [&] {
     refuse_unknown_fields(preset, {"degree", "primes"});
-    const bgv::Parameters ring = ring_from_json(preset, least_plain_bits(encoding));
+    const bgv::Parameters ring =
+        ring_from_json(preset, std::max(least_plain_bits(encoding), encoding.roomy_score_bits()));
     const double modulus_bits = ring::modulus_bits(ring.primes);
     if (ring::estimate_gate_bits(ring.degree, modulus_bits) < ring::least_gate_bits) {
       throw insecure_ring(ring);
@@ -77,7 +73,7 @@ Json params_with_ring(const Encoding& encoding, std::int64_t capacity, std::stri
     if (packing == "auto") {
       width = balanced_width(ring.degree, encoding.encoded_length(), capacity);
     }
-    Json params = encoding_facts(encoding);
+    Json params = encoding_facts(encoding, ring.plain_bits);
     params.update({{"capacity", capacity},
                    {"features_per_polynomial", width},
                    {"degree", ring.degree},
@@ -90,14 +86,12 @@ Json params_with_ring(const Encoding& encoding, std::int64_t capacity, std::stri
 }  // namespace
 
 OptionSpecs setup_options() {
-  return {{"length", "N", "features in an embedding, up to 2048"},
-          {"threshold", "X", "the least cosine similarity, or the greatest distance, that matches"},
-          {"metric", "cosine|euclidean", "how embeddings are compared (default: cosine)"},
-          {"max-norm", "X", "for euclidean, the longest embedding (default: 4 x the threshold)"},
-          {"scale", "X", "multiply by this before rounding (default: 512 for cosine)"},
-          {"capacity", "N", "the expected size of the gallery; not a limit (default: 1000)"},
-          {"packing", "auto|matrix|integer", "auto, the default, suits the capacity"},
-          params_option};
+  return embedding_options() +
+         OptionSpecs{
+             {"scale", "X", "multiply by this before rounding (default: 512 for cosine)"},
+             {"capacity", "N", "the expected size of the gallery; not a limit (default: 1000)"},
+             {"packing", "auto|matrix|integer", "auto, the default, suits the capacity"},
+             params_option};
 }
 
 Json choose_params(const Options& options) {
@@ -119,7 +113,7 @@ Description describe(const Setup& setup) {
   const Settings settings = settings_from_json(setup.params);
   const bgv::Layout layout = settings.layout();
   const double modulus_bits = ring::modulus_bits(settings.ring.primes);
-  Description description{encoding_facts(settings.encoding)};
+  Description description{encoding_facts(settings.encoding, settings.ring.plain_bits)};
   description.facts.update({{"capacity", settings.capacity},
                             {"features_per_polynomial", layout.width},
                             {"templates_per_block", layout.slots},

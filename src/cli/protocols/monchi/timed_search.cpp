@@ -33,7 +33,8 @@ Hits timed_search(const Scheme& scheme, const bgv::Keys& keys, std::span<const s
   }
   lap(times.evaluate);
 
-  std::array shares{sharers[0].take(), sharers[1].take()};
+  std::array shares{sharers[0].take(scheme.settings.encoding.offset()),
+                    sharers[1].take(scheme.settings.encoding.offset())};
   std::array answers{Shares(shares[0].size()), Shares(shares[0].size())};
   Bytes corrections;
   for (std::size_t first = 0; first < shares[0].size(); first += keys_at_once) {

@@ -3,8 +3,8 @@
 #include "cli/commands/results.hpp"
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/commands.hpp"
-#include "cli/protocols/embeddings.hpp"
 #include "cli/protocols/monchi/settings.hpp"
+#include "cli/protocols/samples.hpp"
 #include "core/protocols/monchi/dealer.hpp"
 #include "core/protocols/monchi/epochs.hpp"
 #include "core/protocols/monchi/protocol.hpp"
@@ -14,10 +14,16 @@
 namespace fetool::monchi {
 namespace {
 
-EmbeddingTask embedding_task(Site& site) {
-  const Scheme& scheme = site.common<Scheme>();
-  const Encoding& encoding = scheme.settings.encoding;
-  return {{encoding.metric, encoding.threshold}, encoding.length, scheme.probes_in_a_pass()};
+std::size_t probes_at_once(Site& site) {
+  return site.common<Scheme>().probes_in_a_pass();
+}
+
+void check_rounding(Site& site, const Sample& sample) {
+  const Encoding& encoding = site.common<Scheme>().settings.encoding;
+  if (encoding.rounding == embedding::Rounding::nearest) {
+    encoding.check_rounding(sample.values,
+                            encoding.quantise(sample.values, embedding::Side::probe));
+  }
 }
 
 DealOrder deal_order(const Invocation& running) {
@@ -58,7 +64,7 @@ Workflow workflow() {
     return Options{
         {"length", "512"}, {"threshold", "0.6"}, {"capacity", capacity}, {"params", preset}};
   };
-  ArgumentList arguments = embedding_arguments(embedding_task);
+  ArgumentList arguments = sample_arguments({false, probes_at_once, check_rounding});
   arguments.push_back(argument<DealOrder>(
       {{"searches", "N", "make one-time keys for this many probes"},
        {"gallery-size", "N",

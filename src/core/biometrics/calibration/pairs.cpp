@@ -19,10 +19,10 @@ struct Block {
   Indices templates;
 };
 
-std::vector<Block> blocks_of(const People& people) {
+std::vector<Block> blocks_of(const std::vector<std::vector<std::uint32_t>>& groups) {
   std::vector<Block> blocks;
-  for (std::size_t group = 0; group < people.groups().size(); ++group) {
-    for (Indices rest = people.groups()[group]; !rest.empty();) {
+  for (std::size_t group = 0; group < groups.size(); ++group) {
+    for (Indices rest = groups[group]; !rest.empty();) {
       blocks.push_back({group, rest.first(std::min(most_in_block, rest.size()))});
       rest = rest.subspan(blocks.back().templates.size());
     }
@@ -50,6 +50,33 @@ struct Tile {
   std::vector<std::uint32_t> impostor;
   std::uint64_t unscored = 0;
 
+  // Each reference stands for all of a person's samples in the gallery.
+  void score_people(const Scorer& scorer, Indices probes, Indices references,
+                    const People& people) {
+    const ScoreKind kind = scorer.kind();
+    SecretBuffer<double> further(scores.size());
+    std::vector<std::uint32_t> nth(references.begin(), references.end());
+    const auto has_more_than = [&](std::size_t count) {
+      return
+          [&people, count](std::size_t one) { return people.samples_beside(one).size() > count; };
+    };
+    for (std::size_t rank = 1; std::ranges::any_of(references, has_more_than(rank)); ++rank) {
+      for (std::uint32_t& reference : nth) {
+        const Indices own = people.samples_beside(reference);
+        reference = own[std::min(rank, own.size() - 1)];
+      }
+      scorer.score(probes, nth, further);
+      for (std::size_t i = 0; i < scores.size(); ++i) {
+        if (!kind.takes_mean) {
+          scores[i] = kind.rule == MatchRule::at_least ? std::fmax(scores[i], further[i])
+                                                       : std::fmin(scores[i], further[i]);
+        } else if (has_more_than(rank)(references[i % references.size()])) {
+          scores[i] += (further[i] - scores[i]) / static_cast<double>(rank + 1);
+        }
+      }
+    }
+  }
+
   void sort(Indices probes, Indices references, const People& people, const ThresholdGrid& grid,
             bool symmetric) {
     genuine.clear();
@@ -72,7 +99,8 @@ struct Tile {
 
 }  // namespace
 
-People::People(const std::vector<std::string>& labels) : person_(labels.size()) {
+People::People(const std::vector<std::string>& labels, std::size_t enrolled)
+    : person_(labels.size()) {
   std::map<std::string_view, std::vector<std::uint32_t>> by_label;
   for (std::uint32_t index = 0; index < labels.size(); ++index) {
     by_label[labels[index]].push_back(index);
@@ -88,21 +116,50 @@ People::People(const std::vector<std::string>& labels) : person_(labels.size()) 
   for (const std::vector<std::uint32_t>& templates : people) {
     for (const std::uint32_t index : templates) {
       person_[index] = static_cast<std::uint32_t>(size_);
-      groups_[size_ % groups_.size()].push_back(index);
     }
-    genuine_pairs_ += templates.size() * (templates.size() - 1) / 2;
+    const auto probes =
+        templates.begin() + std::min<std::ptrdiff_t>(enrolled, std::ssize(templates));
+    std::copy(probes, templates.end(), std::back_inserter(groups_[size_ % groups_.size()]));
+    if (enrolled > 0) {
+      gallery_.emplace_back(templates.begin(), probes);
+      genuine_pairs_ += templates.end() - probes;
+    } else {
+      genuine_pairs_ += templates.size() * (templates.size() - 1) / 2;
+    }
     ++size_;
   }
 }
 
+void People::enrol(Scorer& scorer) {
+  for (std::vector<std::uint32_t>& samples : gallery_) {
+    if (scorer.average(samples)) {
+      samples.resize(1);
+    }
+  }
+}
+
+std::vector<std::vector<std::uint32_t>> People::gallery_groups() const {
+  std::vector<std::vector<std::uint32_t>> groups(groups_.size());
+  for (std::size_t person = 0; person < gallery_.size(); ++person) {
+    groups[person % groups.size()].push_back(gallery_[person].front());
+  }
+  return groups;
+}
+
 std::uint64_t People::impostor_pairs() const {
+  if (has_gallery()) {
+    return genuine_pairs_ * (size_ - 1);
+  }
   return person_.size() * (person_.size() - 1) / 2 - genuine_pairs_;
 }
 
 Curves score_all_pairs(const Scorer& scorer, const People& people) {
   const ScoreKind kind = scorer.kind();
   const ThresholdGrid grid(kind);
-  const std::vector<Block> blocks = blocks_of(people);
+  const std::vector<Block> blocks = blocks_of(people.groups());
+  const auto gallery = people.gallery_groups();
+  const std::vector<Block> others = people.has_gallery() ? blocks_of(gallery) : blocks;
+  const bool symmetric = kind.symmetric && !people.has_gallery();
   const ErrorCurve::Counts zeros(grid.size() + 1);
   ClassCounts genuine{zeros, {people.groups().size(), zeros}};
   ClassCounts impostor = genuine;
@@ -111,17 +168,20 @@ Curves score_all_pairs(const Scorer& scorer, const People& people) {
   std::mutex counting;
   PerWorker<Tile> tiles([] { return Tile{}; });
   Progress progress("scoring pairs",
-                    blocks.size() * (kind.symmetric ? blocks.size() + 1 : 2 * blocks.size()) / 2);
-  parallel_for(blocks.size() * blocks.size(), [&](std::size_t index, std::size_t worker) {
-    const Block& probes = blocks[index / blocks.size()];
-    const Block& references = blocks[index % blocks.size()];
-    if (kind.symmetric && &references < &probes) {
+                    blocks.size() * (symmetric ? others.size() + 1 : 2 * others.size()) / 2);
+  parallel_for(blocks.size() * others.size(), [&](std::size_t index, std::size_t worker) {
+    const Block& probes = blocks[index / others.size()];
+    const Block& references = others[index % others.size()];
+    if (symmetric && index % others.size() < index / others.size()) {
       return;
     }
     Tile& tile = tiles[worker];
     tile.scores.resize(probes.templates.size() * references.templates.size());
     scorer.score(probes.templates, references.templates, tile.scores);
-    tile.sort(probes.templates, references.templates, people, grid, kind.symmetric);
+    if (people.has_gallery()) {
+      tile.score_people(scorer, probes.templates, references.templates, people);
+    }
+    tile.sort(probes.templates, references.templates, people, grid, symmetric);
     progress.advance();
     const std::scoped_lock lock(counting);
     genuine.add(tile.genuine, probes.group, references.group);

@@ -11,11 +11,21 @@ namespace fetool::calibration {
 // Who each template belongs to.
 class People {
  public:
-  explicit People(const std::vector<std::string>& labels);
+  // With `enrolled` above 0 there is a gallery, which has that many of each person's templates: the
+  // first ones. The others are probes, and each makes a pair with each person of the gallery.
+  explicit People(const std::vector<std::string>& labels, std::size_t enrolled = 0);
+
+  // Averages each person's samples in the gallery, if the scorer does that.
+  void enrol(Scorer& scorer);
+  bool has_gallery() const { return !gallery_.empty(); }
+  // The gallery's templates of the person of this one.
+  Indices samples_beside(std::size_t index) const { return gallery_[of(index)]; }
+  // As groups(), but with one template for each person of the gallery.
+  std::vector<std::vector<std::uint32_t>> gallery_groups() const;
 
   std::size_t size() const { return size_; }
   std::uint32_t of(std::size_t index) const { return person_[index]; }
-  // The templates of each group of people. Groups do not depend on the order of the templates.
+  // The probes of each group of people. Groups do not depend on the order of the templates.
   const std::vector<std::vector<std::uint32_t>>& groups() const { return groups_; }
   // Unordered pairs.
   std::uint64_t genuine_pairs() const { return genuine_pairs_; }
@@ -24,6 +34,7 @@ class People {
  private:
   std::size_t size_ = 0;
   std::uint64_t genuine_pairs_ = 0;
+  std::vector<std::vector<std::uint32_t>> gallery_;  // By person.
   std::vector<std::uint32_t> person_;
   std::vector<std::vector<std::uint32_t>> groups_;
 };

@@ -22,6 +22,8 @@ struct ScoreKind {
   bool symmetric = true;  // If not, each pair is scored both ways round.
   // The caller's words for a setup that scores in this way. Nothing here reads them.
   std::string setup_options;
+  // Against several samples of a person, the mean score counts, and not the best.
+  bool takes_mean = false;
 };
 
 using Indices = std::span<const std::uint32_t>;
@@ -36,6 +38,10 @@ class Scorer {
   // scores[p * references.size() + r], which is NaN for a pair that can never match. It is called
   // from several threads at once, with at most 256 of each.
   virtual void score(Indices probes, Indices references, std::span<double> scores) const = 0;
+
+  // Puts in place of the first of these templates the one that an enrolment makes of them all.
+  // False if it keeps each.
+  virtual bool average(Indices /*samples*/) { return false; }
 
   // How the encrypted matcher rounds these templates when it is set up at `threshold`, if it does.
   virtual std::optional<embedding::Quantiser> quantiser(double /*threshold*/) const { return {}; }

@@ -3,6 +3,7 @@
 #include "core/protocol/identification/member.hpp"
 #include "core/protocol/identification/server.hpp"
 #include "core/protocol/protocol.hpp"
+#include "core/protocol/tuning.hpp"
 
 namespace fetool::identification {
 
@@ -16,7 +17,8 @@ inline std::vector<Exchange> with_gallery_commands(const std::vector<std::string
   exchanges.push_back({.steps = {step({server_role}, {}, &Server::latest_update),
                                  step(callers, {}, &Member::take_update)},
                        .starters = callers,
-                       .catches_up = true});
+                       .use = Exchange::catching_up});
+  add_tuning_exchanges(exchanges, {server_role});
   // With the whole folder, this also sees to the other parties' logs.
   exchanges.push_back({"gallery remove", {step({server_role}, "gallery remove", &Server::remove)}});
   exchanges.push_back({{},

@@ -1,6 +1,5 @@
 #include "core/protocol/identification/member.hpp"
 
-#include "core/base/output_file.hpp"
 #include "core/protocol/identification/server.hpp"
 #include "core/protocol/site.hpp"
 
@@ -22,10 +21,6 @@ std::string Member::key_in_use(store::Access access) {
   }
   // Any newer key belongs to a re-keying that the server has yet to confirm.
   return keyring_.oldest();
-}
-
-std::filesystem::path Member::spool_place() const {
-  return key_file().source().path() ? folder() : spool_folder();
 }
 
 SecretBytes Member::public_key_bytes(const std::string& name) {

@@ -27,8 +27,6 @@ class Member : public Party {
   std::string key_in_use(store::Access access);
   // A device's key of that name. Beside the server, it may be one that has yet to reach it.
   SecretBytes public_key_bytes(const std::string& name);
-  // Where a long input may wait, encrypted, until all of it has been read.
-  std::filesystem::path spool_place() const;
 
  private:
   Keyring keyring_;

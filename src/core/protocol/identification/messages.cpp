@@ -1,5 +1,7 @@
 #include "core/protocol/identification/messages.hpp"
 
+#include <algorithm>
+
 #include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
 #include "core/store/id_rules.hpp"
@@ -23,7 +25,8 @@ void id_lines(Chunk& chunk, std::vector<std::string>& ids) {
 
 void require_claimed_alone(const Claim& claim, const std::vector<std::string>& searched,
                            const std::string& name) {
-  if (!claim.id.empty() && searched != std::vector{claim.id}) {
+  if (!claim.id.empty() &&
+      (searched.empty() || std::ranges::count(searched, claim.id) != std::ssize(searched))) {
     throw bad_input("{}: does not answer a search for {} alone", name, in_quotes(claim.id))
         .with_remedy(Remedy::claim_id_earlier);
   }

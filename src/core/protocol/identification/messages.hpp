@@ -29,10 +29,10 @@ struct Enrolment {
 };
 
 // A `Query` is one encrypted embedding. It has fields(Wire&), and says how many chunks(Wire&) those
-// are.
+// are. The protocol's `enroller` sends one to look for a person that it is about to enrol.
 template <class Query>
 struct Probe {
-  static constexpr MessageKind kind{"probe", {"gate"}, Query::holder};
+  static constexpr MessageKind kind{"probe", {"gate", Query::enroller}, Query::holder};
 
   std::string key;
   std::string id;  // Empty, to search for the person.

@@ -4,9 +4,11 @@
 #include "core/base/remedy.hpp"
 #include "core/base/signals_held.hpp"
 #include "core/base/text.hpp"
+#include "core/biometrics/sample.hpp"
 #include "core/protocol/backup/key_fit.hpp"
 #include "core/protocol/site.hpp"
 #include "core/store/devices.hpp"
+#include "core/store/head_count.hpp"
 #include "core/store/quotas.hpp"
 
 namespace fetool::identification {
@@ -37,7 +39,8 @@ void require_newer_key(const Party& party, const std::string& key, const std::st
 }
 
 Json Server::facts(const store::Database& database) {
-  return {{"templates", BlockGallery::live_positions(database)},
+  return {{"people", store::head_count(database)},
+          {"templates", BlockGallery::live_positions(database)},
           {"dead_positions", BlockGallery::dead_positions(database)},
           {"key_generation", generation_of(BlockGallery::key_name(database))}};
 }
@@ -59,17 +62,28 @@ OpenBlock Server::opener() {
 }
 
 IdList Server::list() {
-  return {gallery(Access::read).roster().ids};
+  const std::vector<std::string> ids = gallery(Access::read).roster().ids;
+  const RowsByPerson rows(ids);
+  IdList list;
+  for (std::size_t person = 0; person < rows.people(); ++person) {
+    list.ids.push_back(ids[rows.first_of(person)]);
+  }
+  return list;
+}
+
+std::string Server::revision() {
+  return std::to_string(gallery(Access::read).revision());
 }
 
 Removed Server::remove(const Ids& people) {
   BlockGallery& blocks = gallery(Access::change);
+  std::size_t templates = 0;
   for (const std::string& id : people.ids) {
-    blocks.remove(id);
+    templates += blocks.remove(id);
   }
   log_removal(*this, people.ids);
   blocks.commit();
-  return {people.ids.size(), BlockGallery::dead_positions(database())};
+  return {people.ids.size(), templates, BlockGallery::dead_positions(database())};
 }
 
 void Server::unlock(const Ids& people) {
@@ -95,8 +109,9 @@ Checked Server::check() {
            [&] { backup::require_keys_fit(site().protocol(), keys, site().passphrase()); });
   const store::Roster all = blocks.roster();
   check_blocks(*format_, *this, blocks.key_name(), all.blocks, opener());
-  return {std::ssize(all.ids),
-          {{"blocks", all.blocks.size()},
+  return {store::head_count(database()),
+          {{"templates", all.ids.size()},
+           {"blocks", all.blocks.size()},
            {"dead_positions", BlockGallery::dead_positions(database())}}};
 }
 
@@ -124,6 +139,7 @@ void Server::begin_enrolment(const std::string& name, const std::string& sender,
                              const std::string& key) {
   at_place(name, [&] { require_may_enrol(*this, sender); });
   require_key(name, sender, key);
+  gallery(Access::change).next_enrolment();
 }
 
 // Or an old message would bring back someone who has been removed.
@@ -134,14 +150,14 @@ void Server::use_up(const std::string& name, const std::string& enrolment) {
 }
 
 void Server::name_templates(const std::string& name, Placed placed,
-                            std::span<const std::string>& ids, Replace replace) {
+                            std::span<const std::string>& ids, store::Enrolling mode) {
   BlockGallery& blocks = gallery(Access::change);
   at_place(name, [&] {
     if (placed.count > ids.size()) {
       throw bad_input("damaged: its templates do not fit its ids");
     }
     for (const std::string& id : ids.first(placed.count)) {
-      blocks.name(placed.first_position++, id, replace.allowed);
+      blocks.name(placed.first_position++, id, mode);
     }
   });
   ids = ids.subspan(placed.count);

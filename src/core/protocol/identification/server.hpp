@@ -9,7 +9,8 @@
 namespace fetool::identification {
 
 struct Removed {
-  std::size_t count = 0;
+  std::size_t people = 0;
+  std::size_t templates = 0;
   std::int64_t dead_positions = 0;  // Their ciphertext stays until a re-keying.
 };
 
@@ -46,6 +47,7 @@ class Server : public Party {
   KeyUpdate latest_update();
 
   std::string gallery_key() override { return store::BlockGallery::key_name(database()); }
+  std::string revision() override;
 
   // Locked from the first call of a run until its message is made.
   store::BlockGallery& gallery(store::Access access);
@@ -57,8 +59,9 @@ class Server : public Party {
 
   // Takes all of the enrolments, or none. place(batch, ids left) stores a batch.
   template <class Batch, class Place>
-  Enrolled admit(const All<Enrolment<Batch>>& enrolments, Replace replace, Place place) {
+  Enrolled admit(const All<Enrolment<Batch>>& enrolments, const Admission& admission, Place place) {
     store::BlockGallery& blocks = gallery(store::Access::change);
+    require_revision(admission.revision);
     Enrolled enrolled;
     for (const Verified<Enrolment<Batch>>& enrolment : enrolments) {
       begin_enrolment(enrolment.name(), enrolment.sender().name, enrolment->key);
@@ -66,14 +69,14 @@ class Server : public Party {
       Progress progress("storing", ids.size());
       for (Batch& batch : enrolment->batches()) {
         const Placed placed = place(batch, ids.size());
-        name_templates(enrolment.name(), placed, ids, replace);
+        name_templates(enrolment.name(), placed, ids, admission.mode);
         progress.advance(placed.count);
       }
       if (!ids.empty()) {
         enrolment.damaged("its templates do not fit its ids");
       }
       use_up(enrolment.name(), enrolment->name);
-      store::Log(database()).add_people({"enrolment", enrolment.sender().name}, enrolment->ids);
+      log_enrolment(store::Log(database()), enrolment.sender().name, enrolment->ids);
       enrolled.count += enrolment->ids.size();
     }
     blocks.commit();
@@ -117,7 +120,7 @@ class Server : public Party {
   void begin_enrolment(const std::string& name, const std::string& sender, const std::string& key);
   void use_up(const std::string& name, const std::string& enrolment);
   void name_templates(const std::string& name, Placed placed, std::span<const std::string>& ids,
-                      Replace replace);
+                      store::Enrolling mode);
   static std::string claimed_id(const std::string& name, const std::string& sent,
                                 const Claim& claim);
   static void refuse_claim(const std::string& name, const std::string& sent);

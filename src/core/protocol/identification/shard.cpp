@@ -11,8 +11,15 @@
 namespace fetool::identification {
 namespace {
 
+// In place of a file, before the entry of a block that starts a layer.
+constexpr std::int64_t next_layer = -1;
+
 store::GalleryBlock read_block_entry(ByteReader& in, std::size_t slots_per_block) {
-  store::GalleryBlock block{in.number<std::int64_t>(), in.number<std::uint32_t>()};
+  store::GalleryBlock block{in.number<std::int64_t>()};
+  if (block.file == next_layer) {
+    block = {.file = in.number<std::int64_t>(), .starts_layer = true};
+  }
+  block.used = in.number<std::uint32_t>();
   const auto live = in.number<std::uint32_t>();
   if (live == 0 || live > block.used || block.used > slots_per_block) {
     in.damaged("its templates do not fit a block");
@@ -69,6 +76,9 @@ Digest roster_digest(ByteView hidden) {
 SecretBytes blocks_to_bytes(const std::vector<store::GalleryBlock>& blocks) {
   ByteWriter out;
   for (const store::GalleryBlock& block : blocks) {
+    if (block.starts_layer) {
+      out.number(next_layer);
+    }
     out.number(block.file).number(block.used);
     out.number(static_cast<std::uint32_t>(block.live.size())).raw(bytes_of(block.live));
   }

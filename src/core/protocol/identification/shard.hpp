@@ -23,6 +23,9 @@ class GalleryFormat {
   // Bad input if the block is damaged.
   virtual void check_block(const Party& owner, FileReader file,
                            const store::GalleryBlock& block) const = 0;
+  // The order in which a search takes these templates. A protocol that cannot have two of one
+  // person side by side lists a block once for each layer, with other slots live each time.
+  virtual store::Roster arrange(store::Roster roster) const { return roster; }
   // Who is in these blocks, as the party that decides reads it.
   virtual SecretBytes roster_to_bytes(store::Roster roster) const = 0;
 

@@ -41,7 +41,7 @@ class ShardWriter {
         passphrase_(passphrase) {}
 
   ShardEntry write(std::size_t number, const std::filesystem::path& folder) {
-    const store::Roster roster = gallery_.roster_of_shard(number, shards_);
+    const store::Roster roster = format_.arrange(gallery_.roster_of_shard(number, shards_));
     const SecretBytes blocks = blocks_to_bytes(roster.blocks);
     const SecretBytes ids = format_.roster_to_bytes(roster);
     const Json details{

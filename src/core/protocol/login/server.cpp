@@ -1,9 +1,13 @@
 #include "core/protocol/login/server.hpp"
 
+#include <set>
+
 #include "core/base/progress.hpp"
+#include "core/base/remedy.hpp"
 #include "core/protocol/logging.hpp"
 #include "core/protocol/permissions.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/store/id_rules.hpp"
 
 namespace fetool::login {
@@ -22,16 +26,13 @@ void id_field(Chunk& chunk, std::string& id) {
                });
 }
 
-Server::Server(Site& site, FileReader& key)
-    : Party(site, key), policy_(site.params(policy_from_json)) {}
-
 IdList Server::list() {
   return {people().ids()};
 }
 
 void Server::unlock(const Ids& ids) {
   store::Transaction transaction(database());
-  const store::Logins logins(database(), policy_);
+  const store::Logins logins(database(), policy());
   for (const std::string& id : ids.ids) {
     logins.unlock(people().find(id).id);
   }
@@ -50,32 +51,51 @@ Forgotten Server::remove(const Ids& ids) {
   return removed;
 }
 
-void Server::expect(const std::vector<std::string>& ids, Replace replace) {
-  for (std::size_t i = 0; i < ids.size() && !replace.allowed; ++i) {
-    people().require_new(ids[i]);
+void Server::expect(const std::vector<std::string>& ids, const Admission& admission) {
+  for (const std::string& id : ids) {
+    if (admission.mode == store::Enrolling::fresh) {
+      people().require_new(id);
+    } else if (admission.mode == store::Enrolling::add) {
+      people().find(id);
+    }
   }
   people().check_ids(ids);
 }
 
-void Server::add(const std::string& device, std::span<const store::Person> added, Replace replace) {
+void Server::add(const std::string& device, std::span<const NewSample> added,
+                 const Admission& admission) {
   require_may_enrol(*this, device);
   std::vector<std::string> ids;
-  for (const store::Person& person : added) {
-    ids.push_back(person.id);
+  for (const NewSample& sample : added) {
+    ids.push_back(sample.id);
   }
   people().check_ids(ids);
+  const bool is_adding = admission.mode == store::Enrolling::add;
   Forgotten replaced;
-  for (const store::Person& person : added) {
-    if (const auto old = people().add(person, replace.allowed)) {
-      replaced.people.push_back({person.id, *old});
+  std::set<store::Tag> begun;
+  for (const auto& [id, enrolment, tag, record] : added) {
+    if (tag == enrolment && !is_adding) {
+      if (const auto old = people().add({id, enrolment, {{tag, record}}},
+                                        admission.mode == store::Enrolling::replace)) {
+        replaced.people.push_back({id, *old});
+      }
+      begun.insert(enrolment);
+    } else if (!is_adding && !begun.contains(enrolment)) {
+      throw bad_input("this is one more sample of {}, and no new enrolment", in_quotes(id))
+          .with_remedy(Remedy::add_at_both_ends);
+    } else if (people().find(id).enrolment != enrolment) {
+      throw bad_input("this sample was not made with the token of {}", in_quotes(id))
+          .with_remedy(Remedy::add_at_both_ends);
+    } else {
+      people().add_sample(id, {tag, record});
     }
   }
-  store::Log(database()).add_people({"enrolment", device}, ids);
+  log_enrolment(store::Log(database()), device, ids);
   site().run().report(std::move(replaced));
 }
 
 store::Tag Server::issue_challenge(const std::string& id) {
-  return store::Logins(database(), policy_).issue_challenge(id);
+  return store::Logins(database(), policy()).issue_challenge(id);
 }
 
 std::pair<store::Person, store::Tag> Server::open_challenge(const std::string& id) {
@@ -104,6 +124,7 @@ Checked Server::check_each(const std::function<void(const store::Person&)>& chec
 }
 
 std::vector<Exchange> with_gallery_commands(std::vector<Exchange> exchanges, Step check) {
+  add_tuning_exchanges(exchanges, {server_role});
   // With the whole folder, these two also see to the tokens that it keeps.
   exchanges.push_back({"gallery remove", {step({server_role}, "gallery remove", &Server::remove)}});
   exchanges.push_back({"gallery check", {std::move(check)}});

@@ -14,7 +14,7 @@ constexpr std::string_view for_server = "anyone; only the server can open it";
 
 store::LoginPolicy policy_from_json(const Json& params);
 
-// A `Person` has an id, and fields(Wire&).
+// A `Person` is one template with its id, and has fields(Wire&).
 template <class Person>
 struct Enrolment {
   static constexpr MessageKind kind{"enrolment", {Person::sender}, for_server};
@@ -29,6 +29,14 @@ struct Enrolment {
 // The id that starts a person's enrolment.
 void id_field(Chunk& chunk, std::string& id);
 
+// One template of an enrolment. If its tag is the enrolment, it is a person's first.
+struct NewSample {
+  std::string id;
+  store::Tag enrolment{};
+  store::Tag tag{};
+  SecretBytes record;
+};
+
 // Enrolments that have been removed or replaced, and whose tokens now open nothing.
 struct Forgotten {
   std::vector<store::Person> people;
@@ -37,7 +45,7 @@ struct Forgotten {
 // The keeper of a 1:1 gallery. A protocol's server derives from it, and adds the cryptography.
 class Server : public Party {
  public:
-  Server(Site& site, FileReader& key);
+  using Party::Party;
 
   IdList list();
   void unlock(const Ids& ids);
@@ -45,13 +53,13 @@ class Server : public Party {
 
   store::People people() { return {database(), identity().storage_key()}; }
   // Beside the enroller: fails now, before its slow work, if these could not be enrolled.
-  void expect(const std::vector<std::string>& ids, Replace replace);
+  void expect(const std::vector<std::string>& ids, const Admission& admission);
 
  protected:
-  const store::LoginPolicy& policy() const { return policy_; }
+  store::LoginPolicy policy() { return policy_from_json(params()); }
 
   // Within a transaction. `device` must still be listed and allowed, now that nothing can change.
-  void add(const std::string& device, std::span<const store::Person> added, Replace replace);
+  void add(const std::string& device, std::span<const NewSample> added, const Admission& admission);
 
   // The person's record, and the tag of a fresh challenge. Refused by policy if they are locked
   // out.
@@ -60,9 +68,6 @@ class Server : public Party {
 
   // `check_record` throws if the protocol cannot use a person's record.
   Checked check_each(const std::function<void(const store::Person&)>& check_record);
-
- private:
-  store::LoginPolicy policy_;
 };
 
 // A protocol's own exchanges, and the commands that every 1:1 gallery has.

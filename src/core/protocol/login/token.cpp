@@ -1,5 +1,7 @@
 #include "core/protocol/login/token.hpp"
 
+#include <algorithm>
+
 #include "core/protocol/party.hpp"
 #include "core/random/stream.hpp"
 
@@ -40,6 +42,16 @@ Seed Token::seed_for(std::uint16_t purpose) const {
 
 SigningKey Token::signing_key() const {
   return SigningKey(seed_for(for_signing_seed));
+}
+
+Token Token::for_sample(const store::Tag& tag) const {
+  Token own = *this;
+  if (tag != enrolment) {
+    Digest digest = digest_of({label("fetool sample"), seed, tag});
+    std::ranges::copy(digest, own.seed.begin());
+    wipe(digest.data(), digest.size());
+  }
+  return own;
 }
 
 void TokenSignature::fields(Wire& wire, Chunk& chunk, std::string_view purpose,

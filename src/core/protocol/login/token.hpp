@@ -24,6 +24,9 @@ struct Token {
   // A stream of the seed. Which purpose serves what is part of the format.
   Seed seed_for(std::uint16_t purpose) const;
   SigningKey signing_key() const;
+  // What stands for the token in one of the person's samples, so that no two share a pad. For the
+  // first that is the token itself, which alone signs.
+  Token for_sample(const store::Tag& tag) const;
 };
 
 // Finds the token of an enrolment. Bad input if there is none.
@@ -44,6 +47,8 @@ class NewTokens {
   // Fails now, before any work, if this many could not be written.
   virtual void prepare(std::size_t count) = 0;
   virtual void write(const std::string& id, const Token& token) = 0;
+  // That of a person who gets another sample. Beside the server, their enrolment is known.
+  virtual Token existing(const std::string& id, const std::optional<store::Tag>& enrolment) = 0;
   // Only now does a new token take the place of an old one.
   virtual void keep() = 0;
 };

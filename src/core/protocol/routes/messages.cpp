@@ -1,5 +1,6 @@
 #include "core/protocol/routes/messages.hpp"
 
+#include <map>
 #include <numeric>
 
 #include "core/base/remedy.hpp"
@@ -117,20 +118,30 @@ void Reply::fields(Wire& wire) {
   enclosures.fields(wire);
 }
 
-bool Result::travels(const std::type_info& type) {
-  return type == typeid(Verdicts) || type == typeid(Enrolled);
+bool Result::travels(std::type_index type) {
+  return type == typeid(Verdicts) || type == typeid(Enrolled) || type == typeid(GalleryState);
 }
 
 void Result::fields(Wire& wire) {
-  std::string of = value.type() == typeid(Verdicts) ? "verdicts" : "enrolled";
+  const std::map<std::string, std::any> blanks{
+      {"verdicts", Verdicts()}, {"enrolled", Enrolled()}, {"state", GalleryState()}};
+  std::string of;
+  for (const auto& [name, blank] : blanks) {
+    of = blank.type() == value.type() ? name : of;
+  }
   wire.detail("of", of);
+  wire.require(blanks.contains(of), "it is no result");
   if (wire.reading()) {
-    value = of == "verdicts" ? std::any(Verdicts()) : std::any(Enrolled());
+    value = blanks.at(of);
   }
   wire.sealed(reader, [&](Chunk& chunk) {
     chunk.array(tag);
     if (auto* enrolled = std::any_cast<Enrolled>(&value)) {
       chunk.number(enrolled->count).text(enrolled->noun);
+      return;
+    }
+    if (auto* state = std::any_cast<GalleryState>(&value)) {
+      chunk.text(state->revision).text(state->tuning);
       return;
     }
     // Padded, so that its size does not show whether anyone matched.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <any>
+#include <typeindex>
 
 #include "core/protocol/parcel.hpp"
 #include "core/protocol/routes/connection.hpp"
@@ -76,7 +77,7 @@ struct Reply {
 struct Result {
   static constexpr MessageKind kind{"result", {any_role}};
   // Whether a step's result of this type is for the party that began the exchange.
-  static bool travels(const std::type_info& type);
+  static bool travels(std::type_index type);
 
   std::string reader;
   store::Tag tag{};

@@ -180,7 +180,7 @@ void Router::hand_over(std::size_t first, std::size_t end, Leg& leg, Caller& cal
 // A step that has a result for the starter must have sent it, for this very exchange.
 void Router::take_results(std::span<const Step> steps, Leg& leg, Caller& caller) {
   for (const Step& step : steps) {
-    if (step.result != typeid(Verdicts) && step.result != typeid(Enrolled)) {
+    if (!Result::travels(step.result)) {
       continue;
     }
     const std::vector<Envelope> results = std::exchange(leg.results, {});
@@ -245,8 +245,7 @@ void Router::run(const Exchange& exchange, Caller& caller, Clock::duration patie
     if (own_.role() != server_role) {
       connect({server_role}, Clock::now() + patience);
       if (own_.is_behind(links_.at(server_role)->key())) {
-        run_once(*std::ranges::find(own_.site().protocol().exchanges, true, &Exchange::catches_up),
-                 caller);
+        run_once(*own_.site().protocol().find_exchange(Exchange::catching_up), caller);
       }
     }
     run_once(exchange, caller);
@@ -254,7 +253,7 @@ void Router::run(const Exchange& exchange, Caller& caller, Clock::duration patie
   try {
     catch_up_and_run();
   } catch (const Error& error) {
-    // Only a search, since an enrolment has read its input to the end.
+    // Only a search, since an enrolment may have written tokens, or rest on a search of its own.
     if (!exchange.decides() || !is_worth_repeating(error)) {
       throw;
     }

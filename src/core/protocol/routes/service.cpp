@@ -51,9 +51,10 @@ class OrderCaller final : public Caller {
     sent.expect_end();
   }
 
-  bool replaces() const {
-    const auto found = values_.find(typeid(Replace));
-    return found != values_.end() && static_cast<const Replace*>(found->second.get())->allowed;
+  bool changes_someone() const {
+    const auto found = values_.find(typeid(Admission));
+    return found != values_.end() &&
+           static_cast<const Admission*>(found->second.get())->mode != store::Enrolling::fresh;
   }
 
   void take_result(const std::any& result) override {
@@ -163,9 +164,11 @@ class Service {
                                : !is_from_server && enclosures.entries.size() != 1) {
       throw bad_input("the order encloses other messages than its step takes");
     }
-    if (exchange.steps.back().result == typeid(Enrolled)) {
+    if (exchange.steps.back().result == typeid(Enrolled) || exchange.use == Exchange::vetting) {
       require_may_enrol(own_, caller_.name);
-    } else if (!is_from_server && enclosures.size() > most_probe_bytes) {
+    }
+    if (exchange.steps.back().result != typeid(Enrolled) && !is_from_server &&
+        enclosures.size() > most_probe_bytes) {
       throw bad_input("a probe of over {} is not read", human_size(most_probe_bytes));
     }
   }
@@ -212,10 +215,11 @@ class Service {
     }
     // A door is the machine that a thief can reach.
     const auto is_door_of = [&](const Exchange& any) {
-      return any.decides() && any.may_start(caller_.role);
+      return any.decides() && any.use != Exchange::vetting && any.may_start(caller_.role);
     };
-    if (caller.replaces() && std::ranges::any_of(own_.site().protocol().exchanges, is_door_of)) {
-      throw refusal("a device that logs people in cannot replace anyone")
+    if (caller.changes_someone() &&
+        std::ranges::any_of(own_.site().protocol().exchanges, is_door_of)) {
+      throw refusal("a device that logs people in cannot replace anyone, or add to them")
           .with_remedy(Remedy::remove_at_server);
     }
   }

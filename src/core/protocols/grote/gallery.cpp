@@ -3,6 +3,7 @@
 #include "core/base/parallel.hpp"
 #include "core/base/progress.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/protocols/grote/search_keys.hpp"
 #include "core/protocols/grote/settings.hpp"
 
@@ -14,19 +15,23 @@ constexpr std::size_t most_probes_at_once = 4;
 
 class Format final : public identification::GalleryFormat {
  public:
-  explicit Format(Site& site) : layout_(site.params(parameters_from_json)) {}
+  explicit Format(Site& site) : parameters_(site.params(parameters_from_json)) {}
 
-  std::size_t slots_per_block() const override { return layout_.block_size; }
+  std::size_t slots_per_block() const override { return Layout(parameters_).block_size; }
 
   void check_block(const Party& owner, FileReader file,
                    const store::GalleryBlock& block) const override {
     const StoredBlock checked(scheme_of(owner), std::move(file), block);
   }
 
+  store::Roster arrange(store::Roster roster) const override {
+    return in_layers(std::move(roster));
+  }
+
   SecretBytes roster_to_bytes(store::Roster roster) const override {
     ByteWriter out;
     Chunk chunk(out);
-    Roster::of(layout_, std::move(roster)).fields(chunk);
+    Roster::of(parameters_, std::move(roster)).fields(chunk);
     return out.take();
   }
 
@@ -37,7 +42,7 @@ class Format final : public identification::GalleryFormat {
   }
 
  private:
-  Layout layout_;
+  Parameters parameters_;
 };
 
 void check_residues(const Scheme& scheme, ring::ConstResidues block, const FileReader& file) {
@@ -81,6 +86,14 @@ void write_block(FileWriter& out, const Scheme& scheme, FileReader* earlier,
   out.chunk(bytes_of(sum));
 }
 
+BlockSearch::BlockSearch(const Party& owner, const std::string& key, const std::string& tuning)
+    : retuned_(tuning.empty() ? nullptr
+                              : std::make_unique<Scheme>(
+                                    parameters_from_json(tuned(owner.setup().params, tuning)))),
+      scheme_(retuned_ ? *retuned_ : scheme_of(owner)),
+      keys_(load_search_keys(owner, key)),
+      searcher_(scheme_, keys_) {}
+
 // Each thread takes a probe of its own, or all work on a lone one.
 Pieces<ckks::Ciphertext> BlockSearch::run(Pieces<Query> queries, std::size_t count,
                                           std::span<const store::GalleryBlock> blocks,
@@ -110,13 +123,12 @@ std::vector<std::vector<ckks::Ciphertext>> BlockSearch::search_grids(
   parallel_for(probes.size(), [&](std::size_t index, std::size_t /*worker*/) {
     probes[index] = searcher_.prepare(queries[index]);
   });
-  const std::size_t per_grid = scheme_.parameters.grid / scheme_.layout.block_size;
   std::vector<std::vector<ckks::Ciphertext>> found(probes.size());
-  for (std::size_t first = 0; first < blocks.size(); first += per_grid) {
-    std::vector<Block> grid(std::min(per_grid, blocks.size() - first));
+  for (const auto entries : grids_of(scheme_.parameters, blocks)) {
+    std::vector<Block> grid(entries.size());
     std::vector<std::optional<StoredBlock>> stored(grid.size());
     parallel_for(grid.size(), [&](std::size_t index, std::size_t /*worker*/) {
-      const store::GalleryBlock& entry = blocks[first + index];
+      const store::GalleryBlock& entry = entries[index];
       grid[index] = stored[index].emplace(scheme_, open(entry), entry).block;
     });
     parallel_for(probes.size(), [&](std::size_t index, std::size_t /*worker*/) {

@@ -26,12 +26,11 @@ struct StoredBlock {
 void write_block(FileWriter& out, const Scheme& scheme, FileReader* earlier,
                  const std::vector<ckks::Sample>& diagonals);
 
-// Searches blocks that are laid end to end: a gallery's, one person's or a shard's.
+// Searches blocks that are in layers: a gallery's, one person's or a shard's.
 class BlockSearch {
  public:
-  // It borrows the scheme.
-  BlockSearch(const Scheme& scheme, ckks::SwitchingKeys keys)
-      : scheme_(scheme), keys_(std::move(keys)), searcher_(scheme, keys_) {}
+  // Under the gallery's key of that name, at the threshold of the server's tuning.
+  BlockSearch(const Party& owner, const std::string& key, const std::string& tuning);
   BlockSearch(const BlockSearch&) = delete;
   BlockSearch& operator=(const BlockSearch&) = delete;
   ~BlockSearch() = default;
@@ -46,6 +45,7 @@ class BlockSearch {
       const std::vector<ckks::Ciphertext>& queries, std::span<const store::GalleryBlock> blocks,
       const identification::OpenBlock& open) const;
 
+  std::unique_ptr<Scheme> retuned_;
   const Scheme& scheme_;
   ckks::SwitchingKeys keys_;
   Searcher searcher_;

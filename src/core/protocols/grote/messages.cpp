@@ -2,6 +2,7 @@
 
 #include "core/base/remedy.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/protocols/grote/search_keys.hpp"
 #include "core/protocols/grote/settings.hpp"
 #include "core/random/system.hpp"
@@ -78,6 +79,7 @@ void Search::details(Wire& wire) {
   wire.detail("key", key);
   wire.detail("gate", gate);
   wire.detail("probes", probes, 1, 1 << 24);
+  tuning_detail(wire, tuning);
 }
 
 void Job::fields(Wire& wire) {

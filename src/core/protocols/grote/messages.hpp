@@ -31,6 +31,7 @@ using Enrolment = identification::Enrolment<Run>;
 // It is sealed, or the provider could decrypt one that it came by.
 struct Query {
   static constexpr std::string_view holder = "anyone; it is encrypted, and sealed to the server";
+  static constexpr std::string_view enroller = provider_role;
   static std::size_t chunks(const Wire& /*wire*/) { return 1; }
 
   ckks::Ciphertext ciphertext;
@@ -44,6 +45,7 @@ struct Search {
   std::string key;
   std::string gate;
   std::int64_t probes = 0;
+  std::string tuning;  // The server's, which gives shards the threshold.
 
   static std::string_view decider() { return provider_role; }
   void details(Wire& wire);

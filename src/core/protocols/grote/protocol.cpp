@@ -47,6 +47,11 @@ std::vector<Exchange> exchanges() {
                                   step({"server"}, "evaluate", &Server::evaluate),
                                   step({"provider"}, "match", &Provider::decide)},
                                  {"gate"}},
+                                {.steps = {step({"provider"}, {}, &Provider::look_for),
+                                           step({"server"}, {}, &Server::evaluate),
+                                           step({"provider"}, {}, &Provider::decide)},
+                                 .starters = {"provider"},
+                                 .use = Exchange::vetting},
                                 // In place of the server's evaluate.
                                 {{},
                                  {step({"server"}, "scatter", &Server::scatter),
@@ -74,7 +79,8 @@ const Protocol& protocol() {
                       {search_keys_kind, FileKind::setup_key, false,
                        "anyone; the server needs it"}},
       .create = create,
-      .facts = facts};
+      .facts = facts,
+      .retune = retune};
   return made;
 }
 

@@ -10,27 +10,33 @@
 #include "core/schemes/grote/decision.hpp"
 #include "core/store/devices.hpp"
 #include "core/store/slot_counter.hpp"
-#include "core/store/spool.hpp"
 
 namespace fetool::grote {
 namespace {
 
+void append_unit(SecretBuffer<double>& rows, const Sample& sample) {
+  const auto unit = embedding::normalised(sample.values);
+  rows.insert(rows.end(), unit.begin(), unit.end());
+}
+
 // Whole blocks come first. The templates that are left go on from the slot `next`.
-Pieces<Run> encrypt_runs(const Scheme& scheme, const ckks::SecretKey& key, store::Spool& templates,
+Pieces<Run> encrypt_runs(const Scheme& scheme, const ckks::SecretKey& key, const Newcomers& people,
                          std::size_t next) {
   const std::size_t size = scheme.layout.block_size;
-  const std::size_t length = scheme.parameters.length;
-  Progress progress("encrypting", templates.batches());
-  for (; !templates.is_drained(); progress.advance()) {
-    std::span<const double> left = templates.next<double>();
-    for (std::size_t first = left.size() == size * length ? 0 : next; !left.empty(); first = 0) {
-      const std::size_t count = std::min(left.size() / length, size - first);
-      Run run{static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(count)};
-      run.diagonals =
-          encrypt_templates(scheme, key, first, left.first(count * length), random::fresh_seed());
-      left = left.subspan(count * length);
-      co_yield run;
+  Progress progress("encrypting", people.ids.size());
+  Pieces<Sample> templates = people.templates();
+  for (std::size_t left = people.ids.size(); left > 0;) {
+    const std::size_t first = left >= size ? 0 : std::exchange(next, 0);
+    const std::size_t count = std::min(left, size - first);
+    left -= count;
+    SecretBuffer<double> rows;
+    for (std::size_t i = 0; i < count; ++i) {
+      append_unit(rows, *templates.next());
     }
+    Run run{static_cast<std::uint32_t>(first), static_cast<std::uint32_t>(count)};
+    run.diagonals = encrypt_templates(scheme, key, first, rows, random::fresh_seed());
+    co_yield run;
+    progress.advance(count);
   }
 }
 
@@ -45,6 +51,19 @@ Pieces<Query> encrypt_queries(const Scheme& scheme, const ckks::Sample& key,
   }
 }
 
+Probe probe_from(Party& sender, const std::string& key_name, const ckks::Sample& key,
+                 const Probes& probes, const std::string& id) {
+  SecretBuffer<double> rows;
+  for (const Sample& probe : probes.each) {
+    append_unit(rows, probe);
+  }
+  return {key_name, id, std::ssize(probes.each),
+          [&scheme = scheme_of(sender), &key, rows = std::move(rows)] {
+            return encrypt_queries(scheme, key, rows);
+          },
+          new_stamp(sender)};
+}
+
 Verdict verdict_of(const Decision& decision, const Roster& roster) {
   if (decision.outcome == Outcome::no_match) {
     return {Verdict::no_match};
@@ -56,12 +75,12 @@ Verdict verdict_of(const Decision& decision, const Roster& roster) {
   return {Verdict::match, {roster.ids[found - roster.positions.begin()]}};
 }
 
-// The verdict over two shards, which is what it would be over two grids.
+// The verdict over two grids, of one shard or of two.
 Verdict merge(const Verdict& a, const Verdict& b) {
   if (a.result == Verdict::no_match || b.result == Verdict::no_match) {
     return a.result == Verdict::no_match ? b : a;
   }
-  return {Verdict::ambiguous};
+  return a.ids == b.ids ? a : Verdict{Verdict::ambiguous};
 }
 
 // Nothing is decrypted until every shard has answered.
@@ -103,28 +122,30 @@ const ckks::SecretKey& Provider::secret_key(const std::string& name) {
   });
 }
 
-Enrolment Provider::enrol(const identification::Newcomers& people) {
+Enrolment Provider::enrol(const Newcomers& people) {
   const Scheme& scheme = scheme_of(*this);
   const std::size_t size = scheme.layout.block_size;
-  const auto templates = std::make_shared<store::Spool>(
-      spool_place(), size * scheme.parameters.length * sizeof(double));
-  std::vector<std::string> ids = people.read([&](std::span<const double> values) {
-    templates->append(bytes_of(embedding::normalised(values)));
-  });
   // Beside the server, the gallery is locked before slots are chosen, so that enrolments that race
   // still come in order. Slots stay free unless the run gets through.
   const std::string name = key_in_use(store::Access::change);
   const ckks::SecretKey& key = secret_key(name);
   auto& slots = site().run().keep(std::make_shared<store::SlotCounter>(database()));
-  const std::size_t next = slots.take(ids.size() % size, size);
+  const std::size_t next = slots.take(people.ids.size() % size, size);
   site().run().when_made([&slots] { slots.commit(); });
   return {name, identification::fresh_name(),
-          [&scheme, &key, templates, next] { return encrypt_runs(scheme, key, *templates, next); },
-          std::move(ids)};
+          [&scheme, &key, &people, next] { return encrypt_runs(scheme, key, people, next); },
+          people.ids};
+}
+
+Probe Provider::look_for(const Probes& probes) {
+  const std::string name = key_in_use(store::Access::read);
+  const ckks::Sample& key = site().run().keep(std::make_shared<ckks::Sample>(
+      ckks::make_public_key(scheme_of(*this).context, secret_key(name), random::fresh_seed())));
+  return probe_from(*this, name, key, probes, {});
 }
 
 Verdicts Provider::decide(const All<Indicators>& answers, const Claim& claim, Lifetime lifetime,
-                          const Awaited& awaited) {
+                          const Awaited& awaited, const identification::HitCheck& hits) {
   const Scheme& scheme = scheme_of(*this);
   require_whole_search(answers, claim);
   const Verified<Indicators>& first = answers.front();
@@ -140,13 +161,13 @@ Verdicts Provider::decide(const All<Indicators>& answers, const Claim& claim, Li
     departed.note_searched(answer->roster.ids);
     Pieces<ckks::Ciphertext> grids = answer->grids();
     for (Verdict& verdict : verdicts.each) {
-      Decision decision;
       for (std::size_t grid = 0; grid < answer->roster.grids(scheme.parameters); ++grid) {
-        decision = combine(decision, grote::decide(scheme, key, *grids.next(), grid));
+        const Decision decision = grote::decide(scheme, key, *grids.next(), grid);
+        verdict = merge(verdict, verdict_of(decision, answer->roster));
       }
-      verdict = merge(verdict, verdict_of(decision, answer->roster));
     }
   }
+  identification::conclude(verdicts, 1, hits);  // It never names a crowd.
   take_answer(*this, search.gate, first->plan ? (*first->plan)->list.stamp() : first->stamp(),
               first.name(), lifetime, awaited, {verdicts.each, claim.id, departed.ids()});
   return verdicts;
@@ -187,21 +208,14 @@ Pieces<NewBlock> Provider::reencrypt_blocks(Verified<OldGallery> old, const NewK
   slots.commit();
 }
 
-Probe Gate::encrypt(const identification::Probes& probes, const Claim& claim) {
+Probe Gate::encrypt(const Probes& probes, const Claim& claim) {
   const Scheme& scheme = scheme_of(*this);
-  SecretBuffer<double> rows;
-  probes.for_each([&](std::span<const double> values) {
-    const auto unit = embedding::normalised(values);
-    rows.insert(rows.end(), unit.begin(), unit.end());
-  });
   const std::string name = key_in_use(store::Access::read);
   const ckks::Sample& key = public_key_.get(name, [&] {
     return ckks::read_sample({public_key_bytes(name), key_file().name()}, scheme.context,
                              scheme.context.top());
   });
-  return {name, claim.id, std::ssize(probes.places),
-          [&scheme, &key, rows = std::move(rows)] { return encrypt_queries(scheme, key, rows); },
-          new_stamp(*this)};
+  return probe_from(*this, name, key, probes, claim.id);
 }
 
 }  // namespace fetool::grote

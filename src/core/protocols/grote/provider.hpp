@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/protocol/identification/hits.hpp"
 #include "core/protocol/identification/member.hpp"
-#include "core/protocol/identification/samples.hpp"
+#include "core/protocol/samples.hpp"
 #include "core/protocols/grote/messages.hpp"
 
 namespace fetool::grote {
@@ -24,9 +25,11 @@ class Provider : public identification::Member {
  public:
   using Member::Member;
 
-  Enrolment enrol(const identification::Newcomers& people);
+  Enrolment enrol(const Newcomers& people);
+  // For people that it is about to enrol, among everyone.
+  Probe look_for(const Probes& probes);
   Verdicts decide(const All<Indicators>& answers, const Claim& claim, Lifetime lifetime,
-                  const Awaited& awaited);
+                  const Awaited& awaited, const identification::HitCheck& hits);
   NewGallery reencrypt(const Verified<OldGallery>& old);
 
   void load_keys() override { secret_key(keyring().oldest()); }
@@ -43,7 +46,7 @@ class Gate : public identification::Member {
  public:
   using Member::Member;
 
-  Probe encrypt(const identification::Probes& probes, const Claim& claim);
+  Probe encrypt(const Probes& probes, const Claim& claim);
 
  private:
   identification::KeyCache<ckks::Sample> public_key_;

@@ -6,12 +6,20 @@
 
 namespace fetool::grote {
 
-// Who is where in a search, which lays its blocks end to end.
+// A grid can name one template only, so a person's second goes in a second layer, and so on. Each
+// layer starts a grid.
+store::Roster in_layers(store::Roster roster);
+
+// The blocks of each grid. Within a layer they are laid end to end.
+std::vector<std::span<const store::GalleryBlock>> grids_of(
+    const Parameters& parameters, std::span<const store::GalleryBlock> blocks);
+
+// Who is where in a search.
 struct Roster {
   std::vector<std::uint64_t> positions;  // Rising.
   std::vector<std::string> ids;
 
-  static Roster of(const Layout& layout, store::Roster stored);
+  static Roster of(const Parameters& parameters, store::Roster stored);
 
   std::size_t grids(const Parameters& parameters) const {
     return positions.empty() ? 0 : positions.back() / parameters.grid + 1;

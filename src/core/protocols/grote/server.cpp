@@ -10,8 +10,8 @@ using store::Access;
 Server::Server(Site& site, FileReader& key)
     : identification::Server(site, key, gallery_format(site)) {}
 
-Enrolled Server::enrol(const All<Enrolment>& enrolments, Replace replace) {
-  return admit(enrolments, replace, [&](const Run& run, std::size_t /*ids_left*/) {
+Enrolled Server::enrol(const All<Enrolment>& enrolments, const Admission& admission) {
+  return admit(enrolments, admission, [&](const Run& run, std::size_t /*ids_left*/) {
     const auto write = [&](FileWriter& out, FileReader* earlier, std::size_t /*first_slot*/) {
       write_block(out, scheme_of(*this), earlier, run.diagonals);
     };
@@ -22,20 +22,19 @@ Enrolled Server::enrol(const All<Enrolment>& enrolments, Replace replace) {
 
 Search Server::begin_search(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime) {
   take_probe(*this, count_probes(probe, claim), probe->stamp(), probe.name(), lifetime);
-  return {probe->key, probe.sender().name, probe->count};
+  return {probe->key, probe.sender().name, probe->count, tuning()};
 }
 
-const BlockSearch& Server::search_under(const std::string& key) {
-  return *search_.get(key, [&] {
-    return std::make_unique<BlockSearch>(scheme_of(*this), load_search_keys(*this, key));
-  });
+const BlockSearch& Server::search_under(const std::string& key, const std::string& tuned_by) {
+  return *search_.get(key + tuned_by,
+                      [&] { return std::make_unique<BlockSearch>(*this, key, tuned_by); });
 }
 
 Indicators Server::evaluate(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime) {
   const Scheme& scheme = scheme_of(*this);
-  const std::shared_ptr<store::Roster> roster = roster_for(probe, claim);
-  Indicators answer{begin_search(probe, claim, lifetime), Roster::of(scheme.layout, *roster)};
-  const BlockSearch& search = search_under(probe->key);
+  const auto roster = std::make_shared<store::Roster>(in_layers(*roster_for(probe, claim)));
+  Indicators answer{begin_search(probe, claim, lifetime), Roster::of(scheme.parameters, *roster)};
+  const BlockSearch& search = search_under(probe->key, answer.search.tuning);
   answer.grids = [&search, probe, roster, open = opener()] {
     return search.run(probe->queries(), probe->count, roster->blocks, open);
   };
@@ -106,16 +105,17 @@ Shard::Shard(Site& site, FileReader& key)
 
 Indicators Shard::evaluate(const Verified<Job>& job, Lifetime lifetime) {
   require_listed(job->shards, job.name());
-  const store::Stamp stamp = job->head.plan.open<SearchPlan>(*this)->list.stamp();
+  const auto plan = job->head.plan.open<SearchPlan>(*this);
+  const store::Stamp stamp = plan->list.stamp();
   at_place(job.name(), [&] { stamp.require_young(lifetime.seconds); });
-  if (!search_) {
-    search_.emplace(scheme_of(*this), load_search_keys(*this, key_name()));
-  }
+  const std::string& tuned_by = plan->search.tuning;
+  const BlockSearch& search = *search_.get(
+      tuned_by, [&] { return std::make_unique<BlockSearch>(*this, key_name(), tuned_by); });
   return {.shard_number = number(),
           .head = {*this, job->head.plan},
           .grids =
-              [this, job] {
-                return search_->run(job->queries(), job->head.search.probes, blocks(), opener());
+              [this, job, &search] {
+                return search.run(job->queries(), job->head.search.probes, blocks(), opener());
               },
           .stamp = [stamp] { return stamp; }};
 }

@@ -10,7 +10,7 @@ class Server : public identification::Server {
  public:
   Server(Site& site, FileReader& key);
 
-  Enrolled enrol(const All<Enrolment>& enrolments, Replace replace);
+  Enrolled enrol(const All<Enrolment>& enrolments, const Admission& admission);
   Indicators evaluate(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime);
   // This uses the probe up. The job can then be run any number of times, and decided once.
   Job scatter(const Verified<Probe>& probe, Lifetime lifetime);
@@ -18,10 +18,10 @@ class Server : public identification::Server {
   OldGallery start_rekeying();
   identification::KeyUpdate finish_rekeying(const Verified<NewGallery>& made);
 
-  void load_keys() override { search_under(gallery_key()); }
+  void load_keys() override { search_under(gallery_key(), tuning()); }
 
  private:
-  const BlockSearch& search_under(const std::string& key);
+  const BlockSearch& search_under(const std::string& key, const std::string& tuned_by);
   Search begin_search(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime);
   Seed pad_for(const std::string& pads, std::uint64_t block) const;
   Pieces<OldGallery::Block> pad_blocks(std::span<const store::GalleryBlock> blocks,
@@ -38,7 +38,7 @@ class Shard : public identification::Shard {
   Indicators evaluate(const Verified<Job>& job, Lifetime lifetime);
 
  private:
-  std::optional<BlockSearch> search_;
+  identification::KeyCache<std::unique_ptr<BlockSearch>> search_;
 };
 
 }  // namespace fetool::grote

@@ -1,7 +1,10 @@
 #include "core/protocols/grote/settings.hpp"
 
+#include <cmath>
+
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/protocol/tuning.hpp"
 
 namespace fetool::grote {
 
@@ -27,6 +30,21 @@ Parameters parameters_from_json(const Json& params) {
       count("grid", 1, most_capacity)};
   check_parameters(parameters);
   return parameters;
+}
+
+void retune(const Json& of_setup, Json& params) {
+  const Parameters before = parameters_from_json(of_setup);
+  const double threshold = params.at("threshold");
+  require_resolvable(threshold, {before.threshold, -1, 1, 0.01},
+                     [&](double other) { return at_threshold(before, other).has_value(); });
+  const Parameters now = at_threshold(before, threshold).value_or(before);
+  params.update({{"band_low", tidy_band_end(now.band.low)},
+                 {"band_high", tidy_band_end(now.band.high)},
+                 {"alpha", now.alpha}});
+}
+
+double tidy_band_end(double value) {
+  return std::round(value * 1e9) / 1e9;
 }
 
 }  // namespace fetool::grote

@@ -1,86 +1,64 @@
 #include "core/protocols/iris/client.hpp"
 
-#include "core/base/progress.hpp"
-#include "core/base/signals_held.hpp"
-#include "core/base/text.hpp"
-#include "core/protocol/site.hpp"
-#include "core/random/system.hpp"
+#include "core/protocol/login/device.hpp"
 
 namespace fetool::iris {
 
-Enrolment Client::enrol(const NewEyes& people, login::NewTokens& tokens, Replace replace) {
-  auto* server = site().beside<login::Server>(server_role);
-  if (server != nullptr) {
-    server->peer(name());
-    server->expect(people.ids, replace);
-  }
-  tokens.prepare(people.ids.size());
-
-  const auto enrolled = std::make_shared<std::vector<Person>>();
-  std::vector<login::Token> made;
-  Progress progress("enrolling", people.ids.size());
-  for (std::size_t i = 0; i < people.ids.size(); ++i, progress.advance()) {
-    const login::Token& token =
-        made.emplace_back(store::fresh_tag(), random::fresh_seed(), people.eyes[i].encoder);
-    enrolled->push_back({people.ids[i], token.enrolment,
-                         make_record(scheme_of(*this), token, people.eyes[i].bits)});
-  }
-
-  // The tokens come first, since a record without its token would lock the person out. A crash
-  // before the server's commit leaves only tokens that open nothing; after it, only old ones.
-  auto held = std::make_shared<SignalsHeld>();
-  const auto write_tokens = [&tokens, ids = people.ids, made] {
-    for (std::size_t i = 0; i < made.size(); ++i) {
-      tokens.write(ids[i], made[i]);
-    }
+Enrolment Client::enrol(const Newcomers& people, login::NewTokens& tokens,
+                        const Admission& admission) {
+  const Scheme& scheme = scheme_of(*this);
+  const auto record_of = [&](const login::Token& token, const store::Tag& tag,
+                             const Sample& sample) {
+    return record_to_bytes(scheme, make_record(scheme, token.for_sample(tag), sample.eye));
   };
-  if (server == nullptr) {
-    site().run().when_made(write_tokens);  // Sealing can end the process, and would strand them.
+  const auto samples = std::make_shared<std::vector<Person>>();
+  for (login::NewSample& made : login::make_samples(*this, people, tokens, admission, record_of)) {
+    samples->push_back({std::move(made)});
   }
-  site().run().when_delivered(
-      [&tokens, held = server != nullptr ? held : nullptr] { tokens.keep(); });
-  if (server != nullptr) {
-    write_tokens();
-    // The records may be there all the same, if it was the last flush that failed.
-    site().run().if_failed([server, &tokens, id = people.ids[0], tag = made[0].enrolment] {
-      if (server->people().enrolment_of(id) == tag) {
-        tokens.keep();
-      }
-    });
-  }
-  return {[enrolled] { return each_of(*enrolled); }};
+  return {[samples] { return each_of(*samples); }};
 }
 
-Probe Client::make_probe(const Challenge& challenge, const rlwe::PublicKey* attempt_key,
-                         const Eye& eye, const login::TokenSource& tokens) {
-  const login::Token token = tokens.read(challenge.enrolment);
-  if (!eye.encoder.empty() && !token.encoder.empty() && eye.encoder != token.encoder) {
-    throw bad_input("{}: was made by the encoder {}, and the enrolled code by {}", eye.place,
-                    in_quotes(eye.encoder), in_quotes(token.encoder))
-        .with_hint("codes of different iris_code_version do not compare; enrol the person again");
+Probe Client::make_probe(const Challenge& challenge, std::span<const rlwe::PublicKey> attempt_keys,
+                         const Probes& live, const login::TokenSource& tokens) {
+  const login::Token token = tokens.read(challenge.samples.front().tag);
+  login::require_same_encoder(token, live.each.front());
+  Probe probe{login::TokenSignature(token), challenge.tag};
+  for (const Challenge::Enrolled& sample : challenge.samples) {
+    probe.counts.push_back(
+        count_bits(scheme_of(*this), token.for_sample(sample.tag), sample.padded_mask,
+                   attempt_keys.empty() ? nullptr : &attempt_keys[probe.counts.size()],
+                   live.each.front().eye));
   }
-  return {login::TokenSignature(token), challenge.tag,
-          count_bits(scheme_of(*this), token, challenge.padded_mask, attempt_key, eye.bits)};
+  return probe;
 }
 
-Probe Client::answer(const Verified<Challenge>& challenge, const Eye& eye,
+Probe Client::answer(const Verified<Challenge>& challenge, const Probes& live,
                      const login::TokenSource& tokens) {
-  return make_probe(*challenge, nullptr, eye, tokens);
+  return make_probe(*challenge, {}, live, tokens);
 }
 
-Probe Client::answer_attempt(const Verified<Attempt>& attempt, const Eye& eye,
+Probe Client::answer_attempt(const Verified<Attempt>& attempt, const Probes& live,
                              const login::TokenSource& tokens) {
-  Probe probe =
-      make_probe(*attempt->challenge.open<Challenge>(*this), &*attempt->public_key, eye, tokens);
+  const auto challenge = attempt->challenge.open<Challenge>(*this);
+  if (attempt->public_keys.size() != challenge->samples.size()) {
+    attempt.damaged("its keys do not fit its challenge");
+  }
+  Probe probe = make_probe(*challenge, attempt->public_keys, live, tokens);
   probe.grant = attempt->grant;
   return probe;
 }
 
+// Under one master key, each sample's function key would open the other samples' ciphertexts too.
 Attempt KeyServer::make_keys(const Verified<Challenge>& challenge) {
-  AttemptKeys keys = make_attempt_keys(scheme_of(*this), challenge->padded_code);
-  return {challenge.envelope(),
-          Envelope(*this, KeyGrant{challenge->tag, std::move(keys.function_secret)}),
-          std::move(keys.public_key)};
+  Attempt attempt{challenge.envelope()};
+  KeyGrant grant{challenge->tag};
+  for (const Challenge::Enrolled& sample : challenge->samples) {
+    AttemptKeys keys = make_attempt_keys(scheme_of(*this), sample.padded_code);
+    grant.function_secrets.push_back(std::move(keys.function_secret));
+    attempt.public_keys.push_back(std::move(keys.public_key));
+  }
+  attempt.grant = Envelope(*this, std::move(grant));
+  return attempt;
 }
 
 }  // namespace fetool::iris

@@ -64,26 +64,43 @@ Record record_from_bytes(const Settings& settings, ByteView bytes, const std::st
 }
 
 void Person::fields(Wire& wire) {
+  const Scheme& scheme = scheme_of(wire.party());
   wire.sealed(server_role, [&](Chunk& chunk) {
     login::id_field(chunk, id);
-    record_fields(chunk.array(enrolment), scheme_of(wire.party()), record);
+    Record parts = chunk.reading() ? Record() : record_from_bytes(scheme, record, id);
+    record_fields(chunk.array(enrolment), scheme, parts);
+    record = record_to_bytes(scheme, std::move(parts));
+    if (chunk.reading() ? chunk.has_more() : tag != enrolment) {
+      chunk.array(tag);
+    } else {
+      tag = enrolment;
+    }
   });
 }
 
 void Challenge::fields(Wire& wire) {
   const Scheme& scheme = scheme_of(wire.party());
   wire.chunk([&](Chunk& chunk) {
-    bits_field(chunk.array(tag).array(enrolment), padded_mask, scheme.bits());
+    chunk.array(tag).each(samples, [&](Enrolled& sample) {
+      bits_field(chunk.array(sample.tag), sample.padded_mask, scheme.bits());
+    });
   });
+  wire.require(!samples.empty() && samples.size() <= store::most_samples,
+               "it has an impossible number of samples");
   if (scheme.has_keyserver) {
-    wire.sealed_for_one("keyserver",
-                        [&](Chunk& chunk) { bits_field(chunk, padded_code, scheme.bits()); });
+    wire.sealed_for_one("keyserver", [&](Chunk& chunk) {
+      for (Enrolled& sample : samples) {
+        bits_field(chunk, sample.padded_code, scheme.bits());
+      }
+    });
   }
 }
 
 void KeyGrant::fields(Wire& wire) {
   wire.sealed(server_role, [&](Chunk& chunk) {
-    secret_field(chunk.array(challenge), scheme_of(wire.party()), function_secret);
+    chunk.array(challenge).each(function_secrets, [&](SecretBuffer<std::int64_t>& secret) {
+      secret_field(chunk, scheme_of(wire.party()), secret);
+    });
   });
 }
 
@@ -91,22 +108,33 @@ void Attempt::fields(Wire& wire) {
   const rlwe::Scheme& lattice = scheme_of(wire.party()).lattice;
   wire.enclosed(challenge);
   wire.enclosed(grant);
-  wire.either([&](ChunkWriter& out) { rlwe::write_public_key(out, lattice, *public_key); },
-              [&](const HeldChunks& chunks, std::size_t first) {
-                public_key = rlwe::read_public_key(chunks, first, lattice);
-                return chunks.size() - first;
-              });
+  const auto write = [&](ChunkWriter& out) {
+    for (const rlwe::PublicKey& key : public_keys) {
+      rlwe::write_public_key(out, lattice, key);
+    }
+  };
+  wire.either(write, [&](const HeldChunks& chunks, std::size_t first) {
+    const std::size_t each = 1 + lattice.parameters.length;
+    for (std::size_t after = std::max<std::size_t>((chunks.size() - first) / each, 1);
+         after-- > 0;) {
+      public_keys.push_back(
+          rlwe::read_public_key(chunks, first + public_keys.size() * each, lattice, after * each));
+    }
+    return chunks.size() - first;
+  });
 }
 
 void Probe::fields(Wire& wire) {
   const Scheme& scheme = scheme_of(wire.party());
   const auto signed_fields = [&](Chunk& chunk) {
-    chunk.array(challenge).array(counts.overlaps, scheme.rotations());
-    chunk.either(
-        [&](ByteWriter& out) { rlwe::write_ciphertext(out, scheme.lattice, *counts.ciphertext); },
-        [&](ByteReader& in) { counts.ciphertext = rlwe::read_ciphertext(in, scheme.lattice); });
-    chunk.require(counts.ciphertext->count == scheme.rotations(),
-                  "it has the wrong number of rotations");
+    chunk.array(challenge).each(counts, [&](Counts& own) {
+      chunk.array(own.overlaps, scheme.rotations());
+      chunk.either(
+          [&](ByteWriter& out) { rlwe::write_ciphertext(out, scheme.lattice, *own.ciphertext); },
+          [&](ByteReader& in) { own.ciphertext = rlwe::read_ciphertext(in, scheme.lattice); });
+      chunk.require(own.ciphertext->count == scheme.rotations(),
+                    "it has the wrong number of rotations");
+    });
   };
   wire.sealed(server_role,
               [&](Chunk& chunk) { token.fields(wire, chunk, "fetool iris probe", signed_fields); });

@@ -13,12 +13,8 @@ const Scheme& scheme_of(const Party& party);
 SecretBytes record_to_bytes(const Settings& settings, Record record);
 Record record_from_bytes(const Settings& settings, ByteView bytes, const std::string& name);
 
-struct Person {
+struct Person : login::NewSample {
   static constexpr std::string_view sender = "client";
-
-  std::string id;
-  store::Tag enrolment{};
-  Record record;
 
   void fields(Wire& wire);
 };
@@ -27,10 +23,14 @@ using Enrolment = login::Enrolment<Person>;
 struct Challenge {
   static constexpr MessageKind kind{"challenge", {server_role}, "anyone"};
 
+  struct Enrolled {
+    store::Tag tag{};
+    SecretBytes padded_mask;
+    SecretBytes padded_code;  // For the key server alone.
+  };
+
   store::Tag tag{};
-  store::Tag enrolment{};
-  SecretBytes padded_mask;
-  SecretBytes padded_code;  // For the key server alone.
+  std::vector<Enrolled> samples;  // The messages that follow have a part for each.
 
   void fields(Wire& wire);
 };
@@ -40,7 +40,7 @@ struct KeyGrant {
   static constexpr MessageKind kind{"key-grant", {"keyserver"}, login::for_server};
 
   store::Tag challenge{};
-  SecretBuffer<std::int64_t> function_secret;
+  std::vector<SecretBuffer<std::int64_t>> function_secrets;
 
   void fields(Wire& wire);
 };
@@ -51,7 +51,7 @@ struct Attempt {
 
   Envelope challenge;
   Envelope grant;
-  std::optional<rlwe::PublicKey> public_key;
+  std::vector<rlwe::PublicKey> public_keys;
 
   void fields(Wire& wire);
 };
@@ -61,7 +61,7 @@ struct Probe {
 
   login::TokenSignature token;
   store::Tag challenge{};
-  Counts counts;
+  std::vector<Counts> counts;
   Envelope grant;  // With a key server.
 
   void fields(Wire& wire);

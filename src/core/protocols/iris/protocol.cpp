@@ -15,14 +15,14 @@ Protocol protocol_with(std::vector<Step> answering) {
       "enroll",
       {step({"client"}, "enroll", &Client::enrol), step({"server"}, "enroll", &Server::enrol)},
       {"client"}};
-  return {.roles = {role<Client>("client", Role::device), role<Server>("server")},
-          .exchanges =
-              login::with_gallery_commands({enrolment, {"match", std::move(answering), {"client"}}},
-                                           step({"server"}, "gallery check", &Server::check)),
-          .other_kinds = {login::token_kind},
-          .create = [](const Protocol& made, SetupFolder& folder) {
-            create_parties(made, folder, {});
-          }};
+  return {
+      .roles = {role<Client>("client", Role::device), role<Server>("server")},
+      .exchanges =
+          login::with_gallery_commands({enrolment, {"match", std::move(answering), {"client"}}},
+                                       step({"server"}, "gallery check", &Server::check)),
+      .other_kinds = {login::token_kind},
+      .create = [](const Protocol& made, SetupFolder& folder) { create_parties(made, folder, {}); },
+      .retune = retune_eyes};
 }
 
 }  // namespace

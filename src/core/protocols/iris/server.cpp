@@ -1,25 +1,31 @@
 #include "core/protocols/iris/server.hpp"
 
+#include <algorithm>
+
 #include "core/base/text.hpp"
 #include "core/protocol/logging.hpp"
 #include "core/protocol/permissions.hpp"
 
 namespace fetool::iris {
 
-Record Server::record_of(const store::Person& person) {
-  return record_from_bytes(scheme_of(*this), person.record, database().path());
+std::vector<Record> Server::records_of(const store::Person& person) {
+  std::vector<Record> records;
+  records.reserve(person.samples.size());
+  for (const store::Person::Sample& sample : person.samples) {
+    records.push_back(record_from_bytes(scheme_of(*this), sample.record, database().path()));
+  }
+  return records;
 }
 
-Enrolled Server::enrol(const All<Enrolment>& enrolments, Replace replace) {
+Enrolled Server::enrol(const All<Enrolment>& enrolments, const Admission& admission) {
   Enrolled enrolled;
   store::Transaction transaction(database());
   for (const Verified<Enrolment>& enrolment : enrolments) {
-    std::vector<store::Person> added;
-    for (const Person& person : enrolment->people()) {
-      added.push_back(
-          {person.id, person.enrolment, record_to_bytes(scheme_of(*this), person.record)});
+    std::vector<login::NewSample> added;
+    for (const login::NewSample& sample : enrolment->people()) {
+      added.push_back(sample);
     }
-    add(enrolment.sender().name, added, replace);
+    add(enrolment.sender().name, added, admission);
     enrolled.count += added.size();
   }
   transaction.commit();
@@ -28,11 +34,16 @@ Enrolled Server::enrol(const All<Enrolment>& enrolments, Replace replace) {
 
 Challenge Server::challenge(const RequiredClaim& claim) {
   const auto [person, tag] = open_challenge(claim.id);
-  Record record = record_of(person);
-  return {tag, person.enrolment, std::move(record.padded_mask), std::move(record.padded_code)};
+  Challenge made{tag};
+  for (Record& record : records_of(person)) {
+    made.samples.push_back({person.samples[made.samples.size()].tag, std::move(record.padded_mask),
+                            std::move(record.padded_code)});
+  }
+  return made;
 }
 
-std::pair<std::string, Record> Server::redeem(const Verified<Probe>& probe, const Claim& claim) {
+std::pair<std::string, std::vector<Record>> Server::redeem(const Verified<Probe>& probe,
+                                                           const Claim& claim) {
   std::optional<Verified<KeyGrant>> grant;
   if (probe->grant &&
       grant.emplace(probe->grant.open<KeyGrant>(*this))->challenge != probe->challenge) {
@@ -40,34 +51,42 @@ std::pair<std::string, Record> Server::redeem(const Verified<Probe>& probe, cons
   }
   return at_place(probe.name(), [&] {
     const std::string id = store::Logins(database(), policy()).redeem_challenge(probe->challenge);
-    Record record = record_of(people().find(id));
+    std::vector<Record> records = records_of(people().find(id));
     peer(probe.sender().name);  // Still not revoked, now that nothing can change.
     if (!claim.id.empty() && id != claim.id) {
       throw bad_input("answers a challenge for someone other than {}", in_quotes(claim.id));
     }
-    if (!probe->token.is_by(record.token_key)) {
+    if (!probe->token.is_by(records.front().token_key)) {
       throw bad_input("was not signed by the token of {}", in_quotes(id));
     }
-    if (grant) {
-      record.function_secret = (*grant)->function_secret;
+    if (probe->counts.size() != records.size() ||
+        (grant && (*grant)->function_secrets.size() != records.size())) {
+      throw bad_input("does not answer for each sample of {}", in_quotes(id));
     }
-    return std::pair(id, std::move(record));
+    for (std::size_t i = 0; grant && i < records.size(); ++i) {
+      records[i].function_secret = (*grant)->function_secrets[i];
+    }
+    return std::pair(id, std::move(records));
   });
 }
 
 Verdict Server::attempt(const Verified<Probe>& probe, const Claim& claim) {
   const Scheme& scheme = scheme_of(*this);
   store::Transaction transaction(database());
-  const auto [id, record] = redeem(probe, claim);
+  const auto [id, records] = redeem(probe, claim);
+  const Rule rule = SampleSettings::from_json(params()).eye;
   const store::Log log(database());
   at_place(probe.name(), [&] { ProbeCount{probe.sender().name}.spend(*this, log.time()); });
   // Even a refusal says something of S, so a malformed probe counts as a failure too.
   Verdict verdict;
   std::optional<Error> malformed;
   try {
-    const std::vector<Comparison> shifts = compare(scheme, record, probe->counts);
-    verdict.score = least_distance(shifts, scheme.min_bits);
-    if (is_match(shifts, scheme.min_bits, scheme.threshold, scheme.full_bits)) {
+    std::vector<Comparison> shifts;
+    for (std::size_t i = 0; i < records.size(); ++i) {
+      std::ranges::copy(compare(scheme, records[i], probe->counts[i]), std::back_inserter(shifts));
+    }
+    verdict.score = least_distance(shifts, rule.min_bits);
+    if (is_match(shifts, rule.min_bits, rule.threshold, rule.full_bits)) {
       verdict.result = Verdict::match;
       verdict.ids = {id};
     }
@@ -113,8 +132,9 @@ Verdicts Server::decide(const All<Probe>& probes, const Claim& claim,
 }
 
 Checked Server::check(const login::TokenCheck& tokens) {
-  return check_each(
-      [&](const store::Person& person) { tokens.check(person, record_of(person).token_key); });
+  return check_each([&](const store::Person& person) {
+    tokens.check(person, records_of(person).front().token_key);
+  });
 }
 
 }  // namespace fetool::iris

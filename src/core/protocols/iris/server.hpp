@@ -14,16 +14,17 @@ class Server : public login::Server {
  public:
   using login::Server::Server;
 
-  Enrolled enrol(const All<Enrolment>& enrolments, Replace replace);
+  Enrolled enrol(const All<Enrolment>& enrolments, const Admission& admission);
   Challenge challenge(const RequiredClaim& claim);
   Verdicts decide(const All<Probe>& probes, const Claim& claim, const AwaitedChallenge& awaited);
   Checked check(const login::TokenCheck& tokens);
 
  private:
-  Record record_of(const store::Person& person);
-  // Within a transaction: uses the challenge up, and gives the id and record that it was for. A
+  std::vector<Record> records_of(const store::Person& person);
+  // Within a transaction: uses the challenge up, and gives the id and records that it was for. A
   // probe that is refused here costs no attempt.
-  std::pair<std::string, Record> redeem(const Verified<Probe>& probe, const Claim& claim);
+  std::pair<std::string, std::vector<Record>> redeem(const Verified<Probe>& probe,
+                                                     const Claim& claim);
   Verdict attempt(const Verified<Probe>& probe, const Claim& claim);
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/biometrics/iris.hpp"
 #include "core/format/header.hpp"
+#include "core/protocol/sample_settings.hpp"
 #include "core/schemes/rlwe/parameters.hpp"
 #include "core/store/logins.hpp"
 
@@ -26,8 +26,6 @@ struct Settings {
 
 Settings settings_of(const Setup& setup);
 
-std::int64_t most_shifts(const Layout& layout);
-bool is_former_default(const Layout& layout, std::size_t min_bits);
 rlwe::Task task_for(const Layout& layout);
 
 }  // namespace fetool::iris

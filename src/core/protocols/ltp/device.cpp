@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/protocol/logging.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/paillier_face/shuffle.hpp"
 #include "core/schemes/paillier_ipfe/residues.hpp"
@@ -36,9 +37,9 @@ Enroller::Enroller(Site& site, FileReader& key) : Party(site, key), keys_(*this)
   in.expect_end();
 }
 
-Enrolment Enroller::enrol(const NewFaces& people, Replace replace) {
+Enrolment Enroller::enrol(const NewFaces& people, const Admission& admission) {
   if (auto* server = site().beside<login::Server>(server_role)) {
-    server->expect(people.ids, replace);
+    server->expect(people.ids, admission);
   }
   return {[this, &people] { return encrypt_each(people); }};
 }
@@ -53,13 +54,12 @@ Pieces<Person> Enroller::encrypt_each(const NewFaces& people) const {
     random::system_bytes(shuffle);
     const Bytes sealed = devices_.seal(ByteWriter().raw(shuffle).text(people.ids[i]).view());
     const Signature signature = identity().signing_key().sign(grant_digest(setup(), sealed));
-    const auto faces = bigint::element(people.faces, i, people.faces.size() / people.ids.size());
     Person person;
     person.id = people.ids[i];
     person.enrolment = store::fresh_tag();
     person.grant = ByteWriter().raw(signature).raw(sealed).take();
     person.reference = encrypt_reference(
-        keys_.public_key, paillier_face::shuffle_reference(reference_of(faces), shuffle),
+        keys_.public_key, paillier_face::shuffle_reference(reference_of(people.faces[i]), shuffle),
         random::fresh_seed());
     co_yield person;
     if (progress) {
@@ -84,29 +84,35 @@ store::SentQueries Device::sent_queries() {
   return {database(), keys_.settings.policy, store::now(database())};
 }
 
+paillier_face::ShuffleKey Device::open_grant(const Grant& grant, const std::string& id) {
+  ByteReader parts(grant, "its grant");
+  const ByteView signature = parts.raw(sizeof(Signature));
+  const ByteView sealed = parts.rest();
+  const auto opened = identity_of_devices(shared_seed_).unseal(sealed);
+  if (!is_signed_by(peer("enroller").verifying_key, grant_digest(setup(), sealed), signature) ||
+      !opened) {
+    throw bad_input("its shuffle key is not the enroller's, and could show the face to the server");
+  }
+  paillier_face::ShuffleKey shuffle;
+  ByteReader in(*opened, "its grant");
+  in.fill(shuffle);
+  require_same_id(in.text(), id);
+  return shuffle;
+}
+
 Query Device::ask(const Verified<Challenge>& challenge, const Face& face,
                   const RequiredClaim& claim) {
-  paillier_face::ShuffleKey shuffle;
-  at_place(challenge.name(), [&] {
-    ByteReader grant(challenge->grant, "its grant");
-    const ByteView signature = grant.raw(sizeof(Signature));
-    const ByteView sealed = grant.rest();
-    const auto opened = identity_of_devices(shared_seed_).unseal(sealed);
-    if (!is_signed_by(peer("enroller").verifying_key, grant_digest(setup(), sealed), signature) ||
-        !opened) {
-      throw bad_input(
-          "its shuffle key is not the enroller's, and could show the face to the server");
+  Query query{challenge->tag, store::fresh_tag()};
+  for (const Grant& grant : challenge->grants) {
+    const auto shuffle = at_place(challenge.name(), [&] { return open_grant(grant, claim.id); });
+    for (const Probe& picture : face.pictures) {
+      query.positions.push_back(paillier_face::shuffle_probe(picture, shuffle));
     }
-    ByteReader in(*opened, "its grant");
-    in.fill(shuffle);
-    require_same_id(in.text(), claim.id);
-  });
-  Query query{challenge->tag, store::fresh_tag(),
-              paillier_face::shuffle_probe(face.features, shuffle)};
+  }
   if (!site().together()) {
     store::Transaction transaction(database());
     query.reports = sent_queries().send(
-        query.tag, claim.id, derived_seed("fetool ltp capture", bytes_of(face.features)));
+        query.tag, claim.id, derived_seed("fetool ltp capture", bytes_of(face.pictures[0])));
     transaction.commit();
     probe_tag = query.tag;
   }
@@ -142,17 +148,35 @@ void Device::use_up(const All<Response>& responses, const std::string& id, const
   transaction.commit();
 }
 
+// Equation 1 of the paper over all the pictures, divided by their number so that one threshold
+// serves. Of several references, the best counts.
+double Device::score_of(const Verified<Response>& response) const {
+  const auto pictures = static_cast<std::size_t>(response->pictures.value_or(1));
+  std::uint64_t best = 0;
+  for (std::size_t first = 0; first < response->scores.size(); first += pictures) {
+    std::uint64_t sum = 0;
+    for (const bigint::Limbs& score : std::span(response->scores).subspan(first, pictures)) {
+      const auto units = decrypt_score(key_pair_, score);
+      if (!units) {
+        throw bad_input("the response does not decrypt to a score").at(response.name());
+      }
+      sum += *units;
+    }
+    best = std::max(best, sum);
+  }
+  return static_cast<double>(best) / static_cast<double>(unit * pictures);
+}
+
 Verdicts Device::decide(const All<Response>& responses, const RequiredClaim& claim,
                         const Awaited& awaited) {
   Verdicts verdicts;
   decided_.clear();
   for (const Verified<Response>& response : responses) {
-    const auto units = decrypt_score(key_pair_, response->score);
-    if (!units) {
-      throw bad_input("the response does not decrypt to a score").at(response.name());
-    }
-    const double score = static_cast<double>(*units) / unit;
-    const bool matched = score >= keys_.settings.threshold;
+    const double score = score_of(response);
+    const bool matched =
+        score >= at_place(response.name(), [&] {
+                   return settings_from_json(tuned(setup().params, response->tuning));
+                 }).threshold;
     verdicts.each.push_back(matched ? Verdict{Verdict::match, {claim.id}, score}
                                     : Verdict{Verdict::no_match, {}, score});
     decided_.push_back({response->query, matched});

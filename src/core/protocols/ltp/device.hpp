@@ -2,17 +2,18 @@
 
 #include "core/protocol/freshness.hpp"
 #include "core/protocols/ltp/messages.hpp"
+#include "core/schemes/paillier_face/shuffle.hpp"
 
 namespace fetool::ltp {
 
-// A live image's features, as a step asks its caller for them.
+// The features of the live images of one login, as a step asks its caller for them.
 struct Face {
-  Probe features;
+  std::vector<Probe> pictures;
 };
 
-// People to enrol. Each has the same number of the faces, in turn.
+// People to enrol, and the images of each, which make one reference.
 struct NewFaces {
-  std::vector<Probe> faces;
+  std::vector<std::vector<Probe>> faces;
   std::vector<std::string> ids;
 };
 
@@ -24,7 +25,7 @@ class Enroller : public Party {
  public:
   Enroller(Site& site, FileReader& key);
 
-  Enrolment enrol(const NewFaces& people, Replace replace);
+  Enrolment enrol(const NewFaces& people, const Admission& admission);
 
  private:
   Pieces<Person> encrypt_each(const NewFaces& people) const;
@@ -45,6 +46,8 @@ class Device : public Party {
   Reports report();
 
  private:
+  paillier_face::ShuffleKey open_grant(const Grant& grant, const std::string& id);
+  double score_of(const Verified<Response>& response) const;
   store::SentQueries sent_queries();
   void use_up(const All<Response>& responses, const std::string& id, const Awaited& awaited);
 

@@ -4,6 +4,7 @@
 
 #include "core/base/text.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/schemes/paillier_ipfe/residues.hpp"
 
 namespace fetool::ltp {
@@ -25,6 +26,15 @@ void reports_field(Chunk& chunk, std::vector<store::Report>& reports) {
     chunk.array(report.query).number(matched);
     report.matched = matched == 1;
   });
+}
+
+// For a message that has a chunk for each of these parts.
+template <class Part>
+void make_room(const Wire& wire, std::vector<Part>& parts, std::size_t most) {
+  if (wire.reading()) {
+    wire.require(wire.chunks_left() <= most, "it has too many chunks");
+    parts.resize(std::max<std::size_t>(wire.chunks_left(), 1));
+  }
 }
 
 }  // namespace
@@ -52,7 +62,11 @@ void Person::fields(Wire& wire) {
 }
 
 void Challenge::fields(Wire& wire) {
-  wire.chunk([&](Chunk& chunk) { chunk.array(tag).rest(grant); });
+  make_room(wire, grants, store::most_samples);
+  wire.chunk([&](Chunk& chunk) { chunk.array(tag).rest(grants[0]); });
+  for (Grant& grant : std::span(grants).subspan(1)) {
+    wire.chunk([&](Chunk& chunk) { chunk.rest(grant); });
+  }
 }
 
 void Query::fields(Wire& wire) {
@@ -60,15 +74,27 @@ void Query::fields(Wire& wire) {
     std::string name = to_hex(tag);  // So that its device can tell which query a file is.
     wire.detail("query", name);
   }
+  make_room(wire, positions, store::most_samples * most_pictures);
   wire.sealed(server_role, [&](Chunk& chunk) {
-    reports_field(chunk.array(challenge).array(tag).array(positions, probe_size), reports);
+    reports_field(chunk.array(challenge).array(tag).array(positions[0], probe_size), reports);
   });
+  for (Probe& more : std::span(positions).subspan(1)) {
+    wire.sealed(server_role, [&](Chunk& chunk) { chunk.array(more, probe_size); });
+  }
 }
 
 void Response::fields(Wire& wire) {
   const Keys keys(wire.party());
-  score.resize(keys.settings.packing.residue_limbs());
-  wire.sealed(device, [&](Chunk& chunk) { residues_field(chunk.array(query), keys, score); });
+  wire.detail("pictures", pictures, 2, most_pictures);
+  tuning_detail(wire, tuning);
+  wire.sealed(device, [&](Chunk& chunk) {
+    chunk.array(query).each(scores, [&](bigint::Limbs& score) {
+      score.resize(keys.settings.packing.residue_limbs());
+      residues_field(chunk, keys, score);
+    });
+  });
+  wire.require(!scores.empty() && scores.size() % pictures.value_or(1) == 0,
+               "its scores do not fit its pictures");
 }
 
 void Reports::fields(Wire& wire) {

@@ -35,7 +35,7 @@ struct Challenge {
   static constexpr MessageKind kind{"challenge", {server_role}, "anyone"};
 
   store::Tag tag{};
-  Grant grant;
+  std::vector<Grant> grants;  // One for each of the person's references.
 
   void fields(Wire& wire);
 };
@@ -45,7 +45,7 @@ struct Query {
 
   store::Tag challenge{};
   store::Tag tag{};
-  Probe positions;  // Shuffled.
+  std::vector<Probe> positions;  // For each reference, those of each picture, shuffled.
   std::vector<store::Report> reports;
 
   void fields(Wire& wire);
@@ -57,7 +57,9 @@ struct Response {
 
   std::string device;
   store::Tag query{};
-  bigint::Limbs score;  // Encrypted.
+  std::vector<bigint::Limbs> scores;     // Encrypted, in the order of the query's positions.
+  std::optional<std::int64_t> pictures;  // If there are several.
+  std::string tuning;                    // The server's, which gives the device the threshold.
 
   void fields(Wire& wire);
 };

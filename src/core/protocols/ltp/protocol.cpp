@@ -51,7 +51,8 @@ const Protocol& protocol() {
                              .exchanges = exchanges(),
                              .other_kinds = {{"reference", FileKind::issued_key, true,
                                               "the server alone, and never a device"}},
-                             .create = create};
+                             .create = create,
+                             .retune = retune};
   return made;
 }
 

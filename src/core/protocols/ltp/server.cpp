@@ -23,8 +23,8 @@ struct Record {
   std::array<std::uint8_t, crypto_onetimeauth_BYTES> tag{};
   Grant grant;
 
-  static Record of(const store::Person& person, const store::Database& database) {
-    ByteReader in(person.record, database.path());
+  static Record of(const store::Person::Sample& sample, const store::Database& database) {
+    ByteReader in(sample.record, database.path());
     Record record;
     record.fields(Chunk(in));
     return record;
@@ -35,11 +35,12 @@ struct Record {
 }  // namespace
 
 store::AnsweredQueries Server::queries() {
-  return {database(), policy(), keys_.settings.hourly_limit, store::now(database())};
+  return {database(), policy(), settings_from_json(params()).hourly_limit, store::now(database())};
 }
 
-bigint::Limbs Server::read_reference(const store::BulkFiles& files, const store::Person& person) {
-  const Record record = Record::of(person, database());
+bigint::Limbs Server::read_reference(const store::BulkFiles& files,
+                                     const store::Person::Sample& sample) {
+  const Record record = Record::of(sample, database());
   FileReader file = files.open(record.file);
   // A copy, as a mapped file could be rewritten after the check.
   const HeldChunks chunks = file.hold_chunks();
@@ -54,7 +55,7 @@ bigint::Limbs Server::read_reference(const store::BulkFiles& files, const store:
   return reference;
 }
 
-Enrolled Server::enrol(const All<Enrolment>& enrolments, Replace replace) {
+Enrolled Server::enrol(const All<Enrolment>& enrolments, const Admission& admission) {
   Enrolled enrolled{0, "reference"};
   std::optional<store::ReferenceFiles> files;
   for (const Verified<Enrolment>& enrolment : enrolments) {
@@ -70,7 +71,12 @@ Enrolled Server::enrol(const All<Enrolment>& enrolments, Replace replace) {
       crypto_onetimeauth(record.tag.data(), bytes.data(), bytes.size(), record.key.data());
       ByteWriter stored;
       record.fields(Chunk(stored));
-      add(enrolment.sender().name, {{{person.id, person.enrolment, stored.take()}}}, replace);
+      // There is no token, so any reference can be one more of a person's.
+      const store::Tag first = admission.mode == store::Enrolling::add
+                                   ? people().find(person.id).enrolment
+                                   : person.enrolment;
+      add(enrolment.sender().name, {{{person.id, first, person.enrolment, stored.take()}}},
+          admission);
       files->assign(person.id, record.file);
       ++enrolled.count;
     }
@@ -87,7 +93,11 @@ store::Tag Server::issue_challenge(const std::string& id) {
 
 Challenge Server::challenge(const RequiredClaim& claim) {
   const auto [person, tag] = open_challenge(claim.id);
-  return {tag, Record::of(person, database()).grant};
+  Challenge made{tag};
+  for (const store::Person::Sample& sample : person.samples) {
+    made.grants.push_back(Record::of(sample, database()).grant);
+  }
+  return made;
 }
 
 void Server::settle(std::span<const store::Report> reports, const std::string& device) {
@@ -111,20 +121,36 @@ void Server::hear(const Verified<Reports>& reports) {
 Response Server::evaluate(const Verified<Query>& query) {
   const std::string& device = query.sender().name;
   return at_place(query.name(), [&]() -> Response {
-    paillier_face::check_positions(query->positions);
+    std::ranges::for_each(query->positions, paillier_face::check_positions);
     settle(query->reports, device);  // They stand even if this query is refused.
     const store::ReferenceFiles files(database(), setup(), Access::read);
     store::Transaction transaction(database());
     peer(device);  // Still not revoked, now that nothing can change.
-    const std::string id = queries().admit(query->challenge, query->tag, device);
+    const store::Person person =
+        people().find(queries().admit(query->challenge, query->tag, device));
+    const std::size_t pictures = query->positions.size() / person.samples.size();
+    if (pictures * person.samples.size() != query->positions.size() || pictures > most_pictures) {
+      throw bad_input("does not answer for each reference of {}", in_quotes(person.id));
+    }
+    const auto count = static_cast<std::int64_t>(pictures);
+    queries().count_pictures(person.id, count - 1);
     const store::Log log(database());
     ProbeCount{device}.spend(*this, log.time());
-    log.add({"probe", device, "claim", 1, id});
-    const bigint::Limbs reference = read_reference(files, people().find(id));
+    log.add({"probe", device, "claim", 1, person.id});
+    std::vector<bigint::Limbs> references;
+    references.reserve(person.samples.size());
+    for (const store::Person::Sample& sample : person.samples) {
+      references.push_back(read_reference(files, sample));
+    }
+    Response response{
+        device, query->tag, {}, count > 1 ? std::optional(count) : std::nullopt, tuning()};
     transaction.commit();
-    return {device, query->tag,
-            paillier_face::evaluate(keys_.public_key, reference, query->positions,
-                                    random::fresh_seed())};
+    for (const Probe& positions : query->positions) {
+      response.scores.push_back(
+          paillier_face::evaluate(keys_.public_key, references[response.scores.size() / pictures],
+                                  positions, random::fresh_seed()));
+    }
+    return response;
   });
 }
 
@@ -137,7 +163,9 @@ login::Forgotten Server::remove(const Ids& ids) {
 Checked Server::check() {
   const store::ReferenceFiles files(database(), setup(), Access::read);
   return check_each([&](const store::Person& person) {
-    at_place("the reference of " + in_quotes(person.id), [&] { read_reference(files, person); });
+    for (const store::Person::Sample& sample : person.samples) {
+      at_place("the reference of " + in_quotes(person.id), [&] { read_reference(files, sample); });
+    }
   });
 }
 

@@ -11,7 +11,7 @@ class Server : public login::Server {
   Server(Site& site, FileReader& key) : login::Server(site, key), keys_(*this) {}
 
   // Adds all, or none. Only one reference is held at a time.
-  Enrolled enrol(const All<Enrolment>& enrolments, Replace replace);
+  Enrolled enrol(const All<Enrolment>& enrolments, const Admission& admission);
   Challenge challenge(const RequiredClaim& claim);
   Response evaluate(const Verified<Query>& query);
   void hear(const Verified<Reports>& reports);
@@ -22,7 +22,7 @@ class Server : public login::Server {
   store::Tag issue_challenge(const std::string& id) override;
   store::AnsweredQueries queries();
   void settle(std::span<const store::Report> reports, const std::string& device);
-  bigint::Limbs read_reference(const store::BulkFiles& files, const store::Person& person);
+  bigint::Limbs read_reference(const store::BulkFiles& files, const store::Person::Sample& sample);
 
   Keys keys_;
 };

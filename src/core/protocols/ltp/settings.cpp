@@ -1,6 +1,7 @@
 #include "core/protocols/ltp/settings.hpp"
 
 #include "core/protocol/login/server.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/schemes/paillier_ipfe/residues.hpp"
 
 namespace fetool::ltp {
@@ -10,6 +11,11 @@ Settings settings_from_json(const Json& params) {
           real_field(params, "threshold", 1, probe_size),
           login::policy_from_json(params),
           integer_field(params, "max_queries", 0, highest_hourly_limit)};
+}
+
+void retune(const Json& of_setup, Json& params) {
+  require_resolvable(params.at("threshold"), {of_setup.at("threshold"), 1, probe_size, 1},
+                     [](double /*threshold*/) { return true; });
 }
 
 }  // namespace fetool::ltp

@@ -6,6 +6,8 @@
 
 namespace fetool::ltp {
 
+// Of one login.
+constexpr std::int64_t most_pictures = 16;
 constexpr std::int64_t highest_hourly_limit = 1'000'000;
 
 // What the parameters in the header of every file come to.
@@ -17,5 +19,7 @@ struct Settings {
 };
 
 Settings settings_from_json(const Json& params);
+// For Protocol::retune.
+void retune(const Json& of_setup, Json& params);
 
 }  // namespace fetool::ltp

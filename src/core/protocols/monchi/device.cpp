@@ -6,18 +6,27 @@
 #include "core/base/progress.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/bgv/encrypt.hpp"
-#include "core/store/spool.hpp"
 
 namespace fetool::monchi {
 namespace {
 
 // Every block but the last is full.
 Pieces<Ciphertexts> encrypt_blocks(const Scheme& scheme, const bgv::PublicKey& key,
-                                   store::Spool& templates) {
-  Progress progress("encrypting", templates.batches());
-  for (; !templates.is_drained(); progress.advance()) {
-    std::vector<bgv::Bundle> blocks = bgv::encrypt_templates(
-        scheme.context, key, templates.next<std::int32_t>(), random::fresh_seed());
+                                   const Newcomers& people) {
+  const std::size_t at_once = scheme.bundles_at_once() * scheme.layout().slots;
+  Progress progress("encrypting", divide_up(people.ids.size(), at_once));
+  Pieces<Sample> templates = people.templates();
+  Rows rows;
+  for (std::size_t left = people.ids.size(); left > 0; progress.advance()) {
+    const std::size_t count = std::min(left, at_once);
+    left -= count;
+    rows.clear();
+    rows.reserve(count * scheme.layout().length);
+    for (std::size_t i = 0; i < count; ++i) {
+      scheme.settings.encoding.append_template(rows, templates.next()->values);
+    }
+    std::vector<bgv::Bundle> blocks =
+        bgv::encrypt_templates(scheme.context, key, rows, random::fresh_seed());
     for (bgv::Bundle& block : blocks) {
       Ciphertexts piece{std::move(block)};
       co_yield piece;
@@ -66,7 +75,7 @@ struct Found {
         verdicts.each[probe].ids.push_back(ids[row]);
       }
     }
-    searched += ids.size();
+    searched += identification::people_among(ids, verdicts);
     departed.note_searched(ids);
   }
 };
@@ -116,32 +125,23 @@ const bgv::PublicKey& Device::public_key(const std::string& name) {
   });
 }
 
-Enrolment Device::enrol(const identification::Newcomers& people) {
-  const Scheme& scheme = scheme_of(*this);
-  const bgv::Layout& layout = scheme.layout();
-  const auto templates =
-      std::make_shared<store::Spool>(spool_place(), scheme.bundles_at_once() * layout.slots *
-                                                        layout.length * sizeof(std::int32_t));
-  Rows row;
-  std::vector<std::string> ids = people.read([&](std::span<const double> values) {
-    row.clear();
-    scheme.settings.encoding.append_template(row, values);
-    templates->append(bytes_of(row));
-  });
+Enrolment Device::enrol(const Newcomers& people) {
   const std::string name = key_in_use(store::Access::change);
   return {name, identification::fresh_name(),
-          [&scheme, &key = public_key(name), templates] {
-            return encrypt_blocks(scheme, key, *templates);
+          [&scheme = scheme_of(*this), &key = public_key(name), &people] {
+            return encrypt_blocks(scheme, key, people);
           },
-          std::move(ids)};
+          people.ids};
 }
 
-Probe Device::encrypt(const identification::Probes& probes, const Claim& claim) {
+Probe Device::encrypt(const Probes& probes, const Claim& claim) {
   const Scheme& scheme = scheme_of(*this);
   Rows rows;
-  probes.for_each([&](auto values) { scheme.settings.encoding.append_probe(rows, values); });
+  for (const Sample& probe : probes.each) {
+    at_place(probe.place, [&] { scheme.settings.encoding.append_probe(rows, probe.values); });
+  }
   const std::string name = key_in_use(store::Access::read);
-  return {name, claim.id, std::ssize(probes.places),
+  return {name, claim.id, std::ssize(probes.each),
           [&scheme, &key = public_key(name), rows = std::move(rows)] {
             return encrypt_queries(scheme, key, rows);
           },
@@ -152,13 +152,7 @@ Verdicts Device::decide(const All<DecisionShare>& shares, const Claim& claim, Li
                         const Awaited& awaited, const identification::HitCheck& hits) {
   Found found = identification::is_from_shards(shares) ? decide_shards(*this, shares, claim)
                                                        : decide_whole(*this, shares, claim);
-  std::size_t probe = 0;
-  for (Verdict& verdict : found.verdicts.each) {
-    hits.check(probe++, verdict.ids.size(), found.searched);
-    // Sorted, so that a result does not depend on where its templates lie.
-    std::ranges::sort(verdict.ids);
-    verdict.result = verdict.ids.empty() ? Verdict::no_match : Verdict::match;
-  }
+  identification::conclude(found.verdicts, found.searched, hits);
   take_answer(*this, name(), found.stamp, shares.front().name(), lifetime, awaited,
               {found.verdicts.each, claim.id, found.departed.ids()});
   return std::move(found.verdicts);

@@ -1,7 +1,8 @@
 #pragma once
 
+#include "core/protocol/identification/hits.hpp"
 #include "core/protocol/identification/member.hpp"
-#include "core/protocol/identification/samples.hpp"
+#include "core/protocol/samples.hpp"
 #include "core/protocols/monchi/messages.hpp"
 
 namespace fetool::monchi {
@@ -11,8 +12,10 @@ class Device : public identification::Member {
  public:
   using Member::Member;
 
-  Enrolment enrol(const identification::Newcomers& people);
-  Probe encrypt(const identification::Probes& probes, const Claim& claim);
+  Enrolment enrol(const Newcomers& people);
+  Probe encrypt(const Probes& probes, const Claim& claim);
+  // An enroller's, which is always a search of everyone.
+  Probe look_for(const Probes& probes) { return encrypt(probes, {}); }
   Verdicts decide(const All<DecisionShare>& shares, const Claim& claim, Lifetime lifetime,
                   const Awaited& awaited, const identification::HitCheck& hits);
 

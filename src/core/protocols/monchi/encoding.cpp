@@ -20,7 +20,7 @@ std::int32_t append_quantised(const Encoding& encoding, Rows& rows, std::span<co
 
 void Encoding::append_template(Rows& rows, std::span<const double> values) const {
   const std::int32_t squares = append_quantised(*this, rows, values, embedding::Side::enrolled, 1);
-  if (!is_cosine()) {
+  if (is_euclidean()) {
     rows.push_back(squares);
     rows.push_back(1);
   }
@@ -28,8 +28,8 @@ void Encoding::append_template(Rows& rows, std::span<const double> values) const
 
 void Encoding::append_probe(Rows& rows, std::span<const double> values) const {
   const std::int32_t squares =
-      append_quantised(*this, rows, values, embedding::Side::probe, is_cosine() ? 1 : 2);
-  if (!is_cosine()) {
+      append_quantised(*this, rows, values, embedding::Side::probe, is_euclidean() ? 2 : 1);
+  if (is_euclidean()) {
     rows.push_back(-1);
     rows.push_back(-squares);
   }

@@ -4,6 +4,7 @@
 #include "core/base/remedy.hpp"
 #include "core/protocol/identification/server.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/protocols/monchi/epochs.hpp"
 #include "core/protocols/monchi/key_source.hpp"
 #include "core/protocols/monchi/reencryption.hpp"
@@ -50,12 +51,17 @@ MaskedShare Holder::mask(const Verified<Scores>& scores) {
   scores->tiles.sign_up([sharer, name = scores.name()](const Tile& tile) {
     at_place(name, [&] { sharer->absorb(tile); });
   });
-  const auto shares = [sharer, scores] {
+  const std::int64_t offset = at_place(scores.name(), [&] {
+    return search.tuning.empty()
+               ? scheme_of(*this).settings.encoding.offset()
+               : settings_from_json(tuned(setup().params, search.tuning)).encoding.offset();
+  });
+  const auto shares = [sharer, scores, offset] {
     scores->tiles.feed_all();
     if (!sharer->is_complete()) {
       scores.damaged("a chunk is missing");
     }
-    return sharer->take();
+    return sharer->take(offset);
   };
   const auto masked = [this, scores, shares] {
     return std::make_shared<Masked>(key_source(*this, number())->mask(scores, shares));
@@ -66,7 +72,8 @@ MaskedShare Holder::mask(const Verified<Scores>& scores) {
 DecisionShare Holder::compare(const All<MaskedShare>& shares) {
   const All<MaskedShare> pair = from_each_holder(shares);
   const Search& search = pair[0]->search;
-  if (peer(search.gate).role != "gate" || pair[0]->masked()->scores != pair[1]->masked()->scores) {
+  if (!site().protocol().is_device(peer(search.gate).role) ||
+      pair[0]->masked()->scores != pair[1]->masked()->scores) {
     throw bad_input("{}: does not follow from a gate's search", pair[0].name());
   }
   return {search, key_source(*this, number())->compare(pair), pair[0]->searched};

@@ -2,6 +2,7 @@
 
 #include "core/math/ring/packing.hpp"
 #include "core/protocol/site.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/protocols/monchi/epochs.hpp"
 #include "core/random/stream.hpp"
 
@@ -81,6 +82,7 @@ void Search::details(Wire& wire) {
   wire.detail("templates", templates, 0, identification::most_shards * most_comparisons / probes);
   wire.detail("first_key", first_key, 0, most_key_number);
   wire.detail("shard", shard, 0, identification::most_shards - 1);
+  tuning_detail(wire, tuning);
 }
 
 Search part_of(const SearchPlan& plan, std::size_t shard) {

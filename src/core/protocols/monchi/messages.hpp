@@ -28,6 +28,7 @@ const Scheme& scheme_of(const Party& party);
 // A probe, or a block of templates. It travels, and is stored, as a chunk for each slab.
 struct Ciphertexts {
   static constexpr std::string_view sender = "enroller";
+  static constexpr std::string_view enroller = sender;
   static constexpr std::string_view holder = encrypted;
   static std::size_t chunks(const Wire& wire);
 
@@ -44,11 +45,12 @@ using Probe = identification::Probe<Ciphertexts>;
 // In the header of the server's message, and of all that follow from it.
 struct Search {
   std::string name;
-  std::string gate;
+  std::string gate;  // Or the enroller that searches.
   std::int64_t probes = 0;
   std::int64_t templates = 0;
   std::int64_t first_key = 0;
   std::optional<std::int64_t> shard;  // Where this is one shard's part of a search.
+  std::string tuning;                 // The server's, which gives the holders the threshold.
 
   std::string_view decider() const { return gate; }
   std::size_t comparisons() const { return probes * templates; }

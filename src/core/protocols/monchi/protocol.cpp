@@ -70,6 +70,11 @@ std::vector<Exchange> exchanges() {
             step({"server"}, "evaluate", &Server::evaluate), step(holders, "share", &Holder::mask),
             step(holders, "share", &Holder::compare), step({"gate"}, "match", &Device::decide)},
            {"gate"}},
+          {.steps = {step({"enroller"}, {}, &Device::look_for),
+                     step({"server"}, {}, &Server::evaluate), step(holders, {}, &Holder::mask),
+                     step(holders, {}, &Holder::compare), step({"enroller"}, {}, &Device::decide)},
+           .starters = {"enroller"},
+           .use = Exchange::vetting},
           // In place of the server's evaluate.
           {{},
            {step({"server"}, "scatter", &Server::scatter),
@@ -109,7 +114,8 @@ const Protocol& protocol() {
       .create = create,
       .facts = facts,
       .upkeep = keep_pool_filled,
-      .after_restore = after_restore};
+      .after_restore = after_restore,
+      .retune = retune};
   return made;
 }
 

@@ -84,11 +84,10 @@ void ScoreSharer::absorb(const Tile& tile) {
   }
 }
 
-Shares ScoreSharer::take() {
+Shares ScoreSharer::take(std::int64_t offset) {
   if (holder_ == 0) {
-    const auto offset = static_cast<std::uint32_t>(scheme_.settings.encoding.offset());
     for (std::uint32_t& share : shares_) {
-      share += offset;
+      share += static_cast<std::uint32_t>(offset);
     }
   }
   return std::move(shares_);

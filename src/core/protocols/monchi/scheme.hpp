@@ -65,7 +65,8 @@ class ScoreSharer {
   // A tile that does not come next in such a search is bad input.
   void absorb(const Tile& tile);
   bool is_complete() const { return first_probe_ * templates_ == shares_.size(); }
-  Shares take();
+  // `offset` is the encoding's, at the threshold of this search.
+  Shares take(std::int64_t offset);
 
  private:
   const Scheme& scheme_;

@@ -64,9 +64,9 @@ Json Server::facts(const store::Database& database) {
 Server::Server(Site& site, FileReader& key)
     : identification::Server(site, key, gallery_format(site)) {}
 
-Enrolled Server::enrol(const All<Enrolment>& enrolments, Replace replace) {
+Enrolled Server::enrol(const All<Enrolment>& enrolments, const Admission& admission) {
   const Scheme& scheme = scheme_of(*this);
-  return admit(enrolments, replace, [&](Ciphertexts& block, std::size_t ids_left) {
+  return admit(enrolments, admission, [&](Ciphertexts& block, std::size_t ids_left) {
     // With no id left, one template is one too many.
     const std::size_t count = std::clamp<std::size_t>(ids_left, 1, scheme.layout().slots);
     return identification::Placed{add_block(scheme, gallery(Access::change), *block.bundle, count),
@@ -79,6 +79,7 @@ Search Server::begin_search(const Verified<Probe>& probe, const Claim& claim,
   // The numbers are spent before the server's message exists, so no two messages share one.
   const auto search = std::make_shared<Search>(identification::fresh_name(), probe.sender().name,
                                                probe->count, templates);
+  search->tuning = tuning();
   const store::KeyStock stock(database());
   const auto reserve = [search, stock, name = probe.name()] {
     const auto first = stock.reserve(search->keys().size());

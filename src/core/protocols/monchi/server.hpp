@@ -28,7 +28,7 @@ class Server : public identification::Server {
 
   Server(Site& site, FileReader& key);
 
-  Enrolled enrol(const All<Enrolment>& enrolments, Replace replace);
+  Enrolled enrol(const All<Enrolment>& enrolments, const Admission& admission);
   Scores evaluate(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime);
   Job scatter(const Verified<Probe>& probe, Lifetime lifetime);
   ServerStock note_pools(const All<Pool>& pools);

@@ -1,10 +1,14 @@
 #include "core/protocols/monchi/settings.hpp"
 
+#include <cmath>
+
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/math/ring/packing.hpp"
 #include "core/math/ring/primes.hpp"
 #include "core/math/ring/standard_table.hpp"
+#include "core/protocol/sample_settings.hpp"
+#include "core/protocol/tuning.hpp"
 #include "core/schemes/fss/sign_gate.hpp"
 
 namespace fetool::monchi {
@@ -53,22 +57,15 @@ Settings settings_from_json(const Json& params) {
   refuse_unknown_fields(
       params, {"length", "metric", "threshold", "max_norm", "scale", "rounding", "score_bits",
                "capacity", "features_per_polynomial", "degree", "primes"});
-  const std::string metric = text_field(params, "metric");
-  if (metric != "cosine" && metric != "euclidean") {
-    throw bad_input("there is no metric called {}", in_quotes(metric));
-  }
-  const bool cosine = metric == "cosine";
+  text_field(params, "metric");
+  const SampleSettings kind = SampleSettings::from_json(params);
   const std::string rounding =
       params.contains("rounding") ? text_field(params, "rounding") : "nearest";
   if (rounding != "nearest" && rounding != "dithered") {
     throw bad_input("there is no rounding called {}", in_quotes(rounding));
   }
   const Encoding encoding{
-      {{cosine ? embedding::Metric::cosine : embedding::Metric::euclidean,
-        real_field(params, "threshold", cosine ? -1 : least_real, cosine ? 1 : most_real)},
-       static_cast<std::size_t>(integer_field(params, "length", 1, most_length)),
-       cosine ? 1 : real_field(params, "max_norm", least_real, most_real),
-       real_field(params, "scale", least_real, most_real),
+      {kind.rule, kind.length, kind.max_norm, real_field(params, "scale", least_real, most_real),
        rounding == "nearest" ? embedding::Rounding::nearest : embedding::Rounding::dithered}};
   const auto bits = static_cast<unsigned>(
       integer_field(params, "score_bits", least_plain_bits(encoding), embedding::most_score_bits));
@@ -82,6 +79,20 @@ Settings settings_from_json(const Json& params) {
                     least_spare_bits - spare_bits(settings), bits);
   }
   return settings;
+}
+
+void retune(const Json& of_setup, Json& params) {
+  const Settings settings = settings_from_json(of_setup);
+  const Encoding& encoding = settings.encoding;
+  ThresholdRange range{encoding.threshold, encoding.is_cosine() ? -1.0 : 0.0, 1, 0.001};
+  if (encoding.is_euclidean()) {
+    range.step = std::pow(10, std::floor(std::log10(encoding.threshold)) - 2);
+    range.least = range.step;
+    range.most = 2 * encoding.max_norm;
+  }
+  require_resolvable(params.at("threshold"), range, [&](double threshold) {
+    return encoding.resolves(threshold, settings.ring.plain_bits);
+  });
 }
 
 Traffic traffic_of(const Settings& settings, std::uint64_t templates) {

@@ -23,6 +23,8 @@ struct Settings {
 
 // Bad input unless the parameters are secure, and hold every score without overflow.
 Settings settings_from_json(const Json& params);
+// For Protocol::retune.
+void retune(const Json& of_setup, Json& params);
 bgv::Parameters ring_from_json(const Json& params, unsigned score_bits);
 Error insecure_ring(const bgv::Parameters& ring);
 unsigned least_plain_bits(const Encoding& encoding);

@@ -77,9 +77,8 @@ bool is_sound_ring(const Parameters& parameters) {
           ring == ckks::make_parameters(ring.degree, chain, special));
 }
 
-Parameters derive_exact(Parameters parameters) {
-  parameters.ckks = exact_ring();
-  parameters.grid = grid_for(parameters.capacity, parameters.ckks.slots());
+// Sets the narrowest band that the step resolves, if there is one.
+bool find_exact_band(Parameters& parameters) {
   // A series in cos a resolves equal gaps in a, so the band narrows as sin a, sqrt(1 -
   // threshold^2). The search starts a little below the widths that succeed.
   const int first =
@@ -91,8 +90,32 @@ Parameters derive_exact(Parameters parameters) {
       break;
     }
     if (ckks::fit_step(exact_shape(parameters), exact_terms).excess <= 1) {
-      return parameters;
+      return true;
     }
+  }
+  return false;
+}
+
+// Sets the largest power, and its band, for which `fits()` holds.
+template <class Fits>
+bool find_power(Parameters& parameters, Fits fits) {
+  for (parameters.alpha = most_alpha; parameters.alpha >= 4; parameters.alpha -= 2) {
+    parameters.band = power_band(parameters.threshold, parameters.alpha, parameters.grid);
+    if (parameters.band.low < least_power_band || parameters.band.high >= 1) {
+      break;
+    }
+    if (parameters.power()(parameters.threshold) >= least_power && fits()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+Parameters derive_exact(Parameters parameters) {
+  parameters.ckks = exact_ring();
+  parameters.grid = grid_for(parameters.capacity, parameters.ckks.slots());
+  if (find_exact_band(parameters)) {
+    return parameters;
   }
   throw bad_input("the threshold {} cannot be resolved: it is too close to {}",
                   parameters.threshold, parameters.threshold < 0 ? -1 : 1);
@@ -100,17 +123,14 @@ Parameters derive_exact(Parameters parameters) {
 
 Parameters derive_power(Parameters parameters) {
   parameters.grid = grid_for(parameters.capacity, least_grid);
-  for (parameters.alpha = most_alpha; parameters.alpha >= 4; parameters.alpha -= 2) {
-    parameters.band = power_band(parameters.threshold, parameters.alpha, parameters.grid);
-    if (parameters.band.low < least_power_band || parameters.band.high >= 1) {
-      break;
-    }
-    if (parameters.power()(parameters.threshold) >= least_power) {
-      if (auto ring = ckks::secure_parameters(chain_primes(parameters))) {
-        parameters.ckks = std::move(*ring);
-        return parameters;
-      }
-    }
+  std::optional<ckks::Parameters> ring;
+  find_power(parameters, [&] {
+    ring = ckks::secure_parameters(chain_primes(parameters));
+    return ring.has_value();
+  });
+  if (ring) {
+    parameters.ckks = std::move(*ring);
+    return parameters;
   }
   throw bad_input("power pooling cannot resolve the threshold {} among {} templates",
                   parameters.threshold, parameters.capacity)
@@ -172,6 +192,20 @@ Parameters derive_parameters(const Task& task) {
       task.pooling == Pooling::exact ? derive_exact({task}) : derive_power({task});
   parameters.diagonals = best_diagonals(parameters);
   return parameters;
+}
+
+std::optional<Parameters> at_threshold(Parameters parameters, double threshold) {
+  const bool is_exact = parameters.pooling == Pooling::exact;
+  // The keys were made for these two counts of primes.
+  const auto primes = [&] {
+    return std::pair(chain_primes(parameters),
+                     is_exact ? 0 : derive_comparison(parameters).primes());
+  };
+  const auto before = primes();
+  parameters.threshold = threshold;
+  const bool found = is_exact ? find_exact_band(parameters)
+                              : find_power(parameters, [&] { return primes() == before; });
+  return found ? std::optional(parameters) : std::nullopt;
 }
 
 void check_parameters(const Parameters& parameters) {

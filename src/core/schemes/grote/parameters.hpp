@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 
 #include "core/schemes/ckks/context.hpp"
 #include "core/schemes/ckks/step.hpp"
@@ -9,7 +10,7 @@
 // docs/grote.md has the departures from the paper, and the reasoning behind the band.
 namespace fetool::grote {
 
-constexpr std::size_t most_length = 512;
+constexpr std::size_t most_length = 4096;
 constexpr std::size_t most_capacity = std::size_t{1} << 30;
 
 enum class Pooling { exact, power };
@@ -59,6 +60,9 @@ struct Parameters : Task {
 
 // Bad input, with the reason, if the threshold cannot be resolved.
 Parameters derive_parameters(const Task& task);
+
+// The same ring, keys and layout at another threshold, if they can resolve it.
+std::optional<Parameters> at_threshold(Parameters parameters, double threshold);
 
 // Bad input unless parameters from a file are sound in shape, and secure.
 void check_parameters(const Parameters& parameters);

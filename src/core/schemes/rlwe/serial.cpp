@@ -119,8 +119,9 @@ void write_public_key(ChunkWriter& out, const Scheme& scheme, const PublicKey& k
   }
 }
 
-PublicKey read_public_key(const HeldChunks& chunks, std::size_t first, const Scheme& scheme) {
-  expect_chunks(chunks, first + 1 + scheme.parameters.length);
+PublicKey read_public_key(const HeldChunks& chunks, std::size_t first, const Scheme& scheme,
+                          std::size_t chunks_after) {
+  expect_chunks(chunks, first + 1 + scheme.parameters.length + chunks_after);
   PublicKey key;
   ByteReader seed = chunks.fields(first);
   seed.fill(key.a_seed);

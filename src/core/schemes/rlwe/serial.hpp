@@ -25,7 +25,9 @@ std::uint64_t function_secret_size(const Parameters& parameters);
 // A key that is read stays in its chunks, and lasts as long as they and the scheme do. A public
 // key is the seed of a, then a chunk for each row.
 void write_public_key(ChunkWriter& out, const Scheme& scheme, const PublicKey& key);
-PublicKey read_public_key(const HeldChunks& chunks, std::size_t first, const Scheme& scheme);
+// All the chunks from `first` on, but for the last `chunks_after`.
+PublicKey read_public_key(const HeldChunks& chunks, std::size_t first, const Scheme& scheme,
+                          std::size_t chunks_after = 0);
 std::uint64_t public_key_file_size(const Header& header, const Parameters& parameters);
 
 void write_master_key(ChunkWriter& out, const Scheme& scheme, const MasterKey& key);

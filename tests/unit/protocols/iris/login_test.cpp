@@ -46,14 +46,16 @@ login::Token fresh_token() {
 class IrisLogin : public ::testing::Test {
  protected:
   IrisLogin() {
-    std::vector<Person> people{{"alice", token.enrolment, record}};
+    std::vector<Person> people{
+        {{"alice", token.enrolment, token.enrolment, record_to_bytes(scheme, record)}}};
     server.enrol({site.send("client", "server", Enrolment{[&] { return each_of(people); }})}, {});
   }
 
   Probe probe_with(const Template& live) {
     const Challenge challenge = server.challenge({"alice"});
-    return {login::TokenSignature(token), challenge.tag,
-            count_bits(scheme, token, challenge.padded_mask, nullptr, live)};
+    return {login::TokenSignature(token),
+            challenge.tag,
+            {count_bits(scheme, token, challenge.samples.at(0).padded_mask, nullptr, live)}};
   }
   Verdict decide(const Probe& probe) {
     const Verdicts verdicts = server.decide({site.send("client", "server", probe)}, {}, {});
@@ -79,7 +81,7 @@ class IrisLogin : public ::testing::Test {
 
 TEST_F(IrisLogin, TheServerLearnsThePlainCountsAtEachRotation) {
   const Template live = made_up_eye(2);
-  const auto found = compare(scheme, record, probe_with(live).counts);
+  const auto found = compare(scheme, record, probe_with(live).counts.at(0));
   ASSERT_EQ(found.size(), 9U);
   for (int shift = -4; shift <= 4; ++shift) {
     EXPECT_EQ(found[shift + 4].overlap, count_by_hand(eye, live, shift).overlap);
@@ -113,7 +115,7 @@ TEST_F(IrisLogin, BothLimitsAreStrict) {
 TEST_F(IrisLogin, ImpossibleCountsAreRefusedAndCostAnAttempt) {
   for (const std::uint32_t change : {1U, -2U, 2 * static_cast<unsigned>(code_bits)}) {
     Probe probe = probe_with(eye);
-    probe.counts.overlaps[scheme.shifts] += change;
+    probe.counts[0].overlaps[scheme.shifts] += change;
     test::expect_error(Failure::bad_input, "no iris code could give", [&] { decide(probe); });
   }
   test::expect_error(Failure::refused, "locked", [&] { probe_with(eye); });
@@ -157,6 +159,9 @@ TEST(IrisEnrolment, TwoOfOneEyeAreUnrelated) {
   expect_unrelated(first.padded_code, first.padded_mask);
   expect_unrelated(first.padded_code, second.padded_code);
   expect_unrelated(first.padded_mask, second.padded_mask);
+  const login::Token token = fresh_token();
+  expect_unrelated(make_record(scheme, token.for_sample(token.enrolment), eye).padded_code,
+                   make_record(scheme, token.for_sample(store::fresh_tag()), eye).padded_code);
   EXPECT_NE(first.token_key, second.token_key);
   EXPECT_NE(first.function_secret, second.function_secret);
 }

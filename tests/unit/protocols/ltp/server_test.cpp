@@ -19,8 +19,8 @@ TEST(LtpServer, AForgedReferenceWithGoodChecksumsIsRefused) {
   std::vector<Person> people{{"alice", store::fresh_tag(), {}, reference}};
   const Envelope enrolment(site.party("enroller"), Enrolment{[&] { return each_of(people); }});
   server.enrol({enrolment.open<Enrolment>(server)}, {});
-  Query query{.positions = Probe(probe_size)};
-  std::iota(query.positions.begin(), query.positions.end(), 0U);
+  Query query{.positions = {Probe(probe_size)}};
+  std::iota(query.positions[0].begin(), query.positions[0].end(), 0U);
   const std::string path = test::files_in(site.path("server") / "references").at(0);
   const Header header = FileReader(Source::open(path)).header();
   const auto rewrite_and_evaluate = [&] {

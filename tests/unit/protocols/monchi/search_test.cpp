@@ -189,7 +189,7 @@ TEST(MonchiSearch, WhatTheHoldersOpenIsUniformWhateverTheScores) {
       for (const Tile& tile : evaluate(scheme, bundles, gallery.blocks())) {
         sharer.absorb(tile);
       }
-      Shares shares = sharer.take();
+      Shares shares = sharer.take(scheme.settings.encoding.offset());
       std::ranges::transform(unmasked, shares, unmasked.begin(), std::plus<>());
       scheme.gate.mask(test::seed_from(static_cast<std::uint8_t>(key.holder)), 0, shares);
       std::ranges::transform(opened, shares, opened.begin(), std::plus<>());

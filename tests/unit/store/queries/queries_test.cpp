@@ -9,7 +9,7 @@ using namespace std::chrono_literals;
 
 class QueriesTest : public ::testing::Test {
  protected:
-  QueriesTest() { People(database, Seed()).add({"alice", fresh_tag(), {}}, false); }
+  QueriesTest() { People(database, Seed()).add({"alice", Tag(), {{Tag()}}}, false); }
 
   AnsweredQueries server() const { return {database, policy, hourly_limit, now}; }
   SentQueries device() const { return {database, policy, now}; }
