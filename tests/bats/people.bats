@@ -11,8 +11,7 @@ setup_file() {
 # A site with alice (face 0), whose parties have no routes.
 without_routes() {
   routed "$1" "${2:-$1}"
-  drop_route() { fetool route remove -k "site/$1" --quiet "$2"; }
-  for_each_route drop_route
+  for store in site/*/state.db; do sqlite3 "$store" 'DELETE FROM routes'; done
 }
 
 @test "embeddings of one id are averaged, and those of different people refused" {

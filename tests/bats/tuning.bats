@@ -59,7 +59,7 @@ setup_file() {
 
 @test "a login takes a new threshold, overlap and number of attempts" {
   routed iris
-  fetool gallery set -k site/server --threshold 0.7 --quiet 2>warning
+  fetool gallery set -k site/server --threshold 0.7 2>warning
   grep -q "lets in strangers" warning
   run -0 at_door stranger
   refused 2 "can never have more than 256" fetool gallery set -k site --min-bits 256

@@ -3,7 +3,6 @@
 #include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
 #include "core/protocol/arguments.hpp"
-#include "core/protocol/identification/hits.hpp"
 #include "core/protocol/sample_settings.hpp"
 #include "core/protocol/samples.hpp"
 #include "core/protocol/tuning.hpp"
@@ -67,7 +66,6 @@ void refuse_doubles_within(const Newcomers& people, const SampleKind& kind) {
 void refuse_doubles_of_enrolled(Invocation& running, const Newcomers& people) {
   const std::size_t at_once = running.argument_for(typeid(Probes)).at_once(running.site);
   Errand search(running);
-  search.give(identification::HitCheck{[](std::size_t, std::size_t, std::size_t) {}});
   search.take_defaults(*running.site.protocol().find_exchange(Exchange::vetting));
   Pieces<Sample> templates = people.templates();
   for (std::span ids(people.ids); !ids.empty();) {

@@ -23,8 +23,11 @@ void ProbeCount::spend(Party& server, store::Time time) const {
     return;
   }
   const store::Database& database = server.database();
+  // A party that is no device, and enrols, holds the gallery's key: a quota would keep it from
+  // nothing.
+  const auto listed = store::Devices(database).find(device);
   store::Quotas(database, store::Quotas::of_devices, time)
-      .spend(device, probes, store::Devices(database).find(device).value().rights.quota);
+      .spend(device, probes, listed ? listed->rights.quota : 0);
   if (!claimed_id.empty()) {
     store::Quotas(database, store::Quotas::of_ids, time)
         .spend(claimed_id, probes, store::Policy::of(database).id_quota);

@@ -12,7 +12,9 @@ void conclude(Verdicts& verdicts, std::size_t people_searched, const HitCheck& h
     // Sorted, so that a result does not depend on where its templates lie.
     std::ranges::sort(verdict.ids);
     verdict.ids.erase(std::ranges::unique(verdict.ids).begin(), verdict.ids.end());
-    hits.check(probe++, verdict.ids.size(), people_searched);
+    if (hits.check) {
+      hits.check(probe++, verdict.ids.size(), people_searched);
+    }
     if (verdict.result == Verdict::ambiguous || (hits.only_one && verdict.ids.size() > 1)) {
       verdict = {Verdict::ambiguous};
     } else {
