@@ -155,6 +155,28 @@ renew() {
   done
 }
 
+@test "shade: a login under way, from each of its messages" {
+  local distance="8 / 48" site
+  for site in site faces; do
+    sqlite3 "$site/server/state.db" 'UPDATE challenges SET expires = 1 << 62'
+    sqlite3 "$site/client/state.db" 'UPDATE sent SET expires = 1 << 62'
+  done
+  fetool encrypt -k site/client --token zoe.token --challenge c.msg live.json -o new.msg
+  scores "$distance" -k site/server s.msg
+  scores "$distance" -k site/server <(fetool share -k site/client --token zoe.token r.msg)
+  for probe in p.msg new.msg; do
+    fetool evaluate -k site/server "$probe" | fetool share -k site/client --token zoe.token -o "$probe.sums"
+    scores "$distance" -k site/server "$probe.sums"
+  done
+  scores 5 -k faces/server <(fetool share -k faces/client --token face.token face.msg)
+  scores 2 -k faces --id zoë --token face.token <<<1,4
+
+  refused 5 "used before" fetool enroll -k site/server --replace zoe.rec
+  sqlite3 site/server/state.db 'DELETE FROM enrolments_seen'
+  fetool enroll -k site/server --replace zoe.rec
+  scores 0 -k site --id zoë --token zoe.token enrolled.json
+}
+
 @test "ltp: a response, a challenge and the server's record" {
   sqlite3 site/device/state.db 'UPDATE sent SET expires = 1 << 62'
   # The image was enrolled itself, so each of its 12,800 positions adds 1.

@@ -8,7 +8,7 @@ load routes
 
 setup_file() {
   strace -o /dev/null true || skip "this machine does not allow strace"
-  export KILLED=${ALL_PROTOCOLS:+grote iris-keyserver ltp}" monchi iris"
+  export KILLED=${ALL_PROTOCOLS:+grote iris-keyserver ltp shade}" monchi iris"
   # shellcheck disable=SC2086  # one word for each
   prepare_routed $KILLED
 }

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034
 # A small site of any protocol, with its parties joined by routes. Alice is enrolled, and the files
 # `alice` and `stranger` are live samples. It needs monchi.bash.
-PROTOCOLS=(monchi grote iris iris-keyserver ltp)
+PROTOCOLS=(monchi grote iris iris-keyserver ltp shade)
 
 # Sets DOOR, ENROLLER, HELPERS (whom the server calls) and CLAIM (a login's options) for protocol $1.
 roles_of() {
@@ -9,7 +9,7 @@ roles_of() {
   case $1 in
     monchi) HELPERS=(holder-0 holder-1 dealer) ;;
     grote) ENROLLER=provider HELPERS=(provider) ;;
-    iris) DOOR=client ENROLLER=client CLAIM=(--id alice --token alice.token) ;;
+    iris | shade) DOOR=client ENROLLER=client CLAIM=(--id alice --token alice.token) ;;
     iris-keyserver) DOOR=client ENROLLER=client HELPERS=(keyserver) CLAIM=(--id alice --token alice.token) ;;
     ltp) DOOR=device CLAIM=(--id alice) ;;
   esac
@@ -25,7 +25,7 @@ make_site() {
         fetool keygen -k site/server --quiet pool.msg
       }
       ;;
-    iris*)
+    iris* | shade)
       SCHEME=$1 small_site
       eye "first eye" >alice && eye "second eye" >stranger
       ;;

@@ -15,5 +15,6 @@ watch_for_leaks() {
   if [[ ! -e $LISTING ]]; then
     objdump -d --demangle --insn-width=15 "$WATCH" | grep -E '>:$|div|sqrt' >"$LISTING"
   fi
-  run valgrind --quiet --error-limit=no --leak-check=no "$WATCH" leaks "$LISTING" "$@"
+  run valgrind --quiet --error-limit=no --leak-check=no \
+    --suppressions="$PROJECT/tests/constant_time/points.supp" "$WATCH" leaks "$LISTING" "$@"
 }

@@ -41,6 +41,7 @@ void samplers();
 void rings();
 void rlwe_scheme();
 void iris_client();
+void shade_login();
 void bgv_scheme();
 void comparison_gates();
 void grote_scheme();

@@ -11,6 +11,7 @@
 #include "cli/protocols/iris/workflow.hpp"
 #include "cli/protocols/ltp/workflow.hpp"
 #include "cli/protocols/monchi/workflow.hpp"
+#include "cli/protocols/shade/workflow.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
@@ -25,6 +26,7 @@ const std::vector<Workflow>& all_workflows() {
       quadratic::workflow(),
       multi_client::workflow(),
       // Biometrics.
+      shade::workflow(),
       iris::workflow(),
       iris::keyserver_workflow(),
       ltp::workflow(),

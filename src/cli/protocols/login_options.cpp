@@ -20,6 +20,14 @@ Json plan_logins(const Options& options) {
                                 .value_or(usual.challenge_lifetime.count())}};
 }
 
+void plan_hourly_limit(const Options& options, Json& params) {
+  constexpr std::int64_t usual = 100;
+  // Turning the lockout off is for trials, which this limit would stop too.
+  const bool on_trial = login::policy_from_json(params).max_attempts == 0;
+  params["max_queries"] = options.integer(hourly_limit_option.name, 0, login::highest_hourly_limit)
+                              .value_or(on_trial ? 0 : usual);
+}
+
 void warn_of_lax_logins(const store::LoginPolicy& policy, Description& description) {
   if (policy.max_attempts == 0 || policy.max_attempts > store::LoginPolicy().max_attempts) {
     description.warnings.push_back(

@@ -9,8 +9,8 @@
 #include "core/store/block_gallery.hpp"
 #include "core/store/devices.hpp"
 #include "core/store/head_count.hpp"
+#include "core/store/hourly_logins.hpp"
 #include "core/store/policy.hpp"
-#include "core/store/queries.hpp"
 #include "core/store/routes.hpp"
 
 namespace fetool {
@@ -66,8 +66,7 @@ class StatusReport {
     }
     const std::int64_t limit =
         params.contains("max_queries") ? integer_field(params, "max_queries", 0, INT64_MAX) : 0;
-    for (const auto& use :
-         store::AnsweredQueries(party_.database, policy, limit, now_).at_limit()) {
+    for (const auto& use : store::HourlyLogins(party_.database, limit, now_).at_limit()) {
       write_if_spent("id", use, limit);
     }
   }

@@ -5,6 +5,7 @@
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/enrolment_ids.hpp"
 #include "core/base/text.hpp"
+#include "core/protocol/login/token_server.hpp"
 
 namespace fetool {
 namespace {
@@ -25,6 +26,13 @@ std::string token_name(const std::string& id, const store::Tag& enrolment) {
   }
   name.front() = name.front() == '-' ? '_' : name.front();
   return fmt::format("{}.{}.token", name, to_hex(enrolment));
+}
+
+login::AwaitedChallenge awaited_challenge(const Invocation& running) {
+  if (!running.call.options.has(challenge_option.name)) {
+    return {};
+  }
+  return {read_challenge(running.call, "challenge")};
 }
 
 }  // namespace
@@ -51,6 +59,7 @@ ArgumentList token_arguments() {
     }};
   };
   return {argument<login::TokenSource>({token_option, token_passphrase_option}, source),
+          only_alone(argument<login::AwaitedChallenge>({challenge_option}, awaited_challenge)),
           argument<login::TokenCheck>({token_passphrase_option}, check),
           {typeid(login::NewTokens),
            [](const Step&, bool) {

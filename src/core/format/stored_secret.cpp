@@ -8,8 +8,7 @@ namespace fetool {
 namespace {
 
 constexpr std::size_t stored_nonce_size = crypto_aead_xchacha20poly1305_ietf_NPUBBYTES;
-constexpr std::size_t stored_overhead =
-    stored_nonce_size + crypto_aead_xchacha20poly1305_ietf_ABYTES;
+static_assert(stored_overhead == stored_nonce_size + crypto_aead_xchacha20poly1305_ietf_ABYTES);
 
 }  // namespace
 

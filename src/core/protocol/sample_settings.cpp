@@ -1,5 +1,7 @@
 #include "core/protocol/sample_settings.hpp"
 
+#include <cmath>
+
 #include "core/base/error.hpp"
 #include "core/protocol/tuning.hpp"
 
@@ -51,6 +53,17 @@ SampleSettings SampleSettings::from_json(const Json& params) {
       min_bits, real_field(params, "threshold", 0, 1),
       asks_too_little ? iris::default_min_bits(kind.layout.shape) : 0};
   return kind;
+}
+
+void require_resolvable(double threshold, const embedding::Quantiser& own, unsigned score_bits) {
+  ThresholdRange range{own.threshold, own.is_cosine() ? -1.0 : 0.0, 1, 0.001};
+  if (own.is_euclidean()) {
+    range.step = std::pow(10, std::floor(std::log10(own.threshold)) - 2);
+    range.least = range.step;
+    range.most = 2 * own.max_norm;
+  }
+  require_resolvable(threshold, range,
+                     [&](double other) { return own.resolves(other, score_bits); });
 }
 
 void retune_eyes(const Json& of_setup, Json& params) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/biometrics/quantiser.hpp"
 #include "core/biometrics/sample.hpp"
 #include "core/format/json.hpp"
 
@@ -13,6 +14,8 @@ struct SampleSettings : SampleKind {
 
 // For Protocol::retune, where any rule for iris codes can be resolved.
 void retune_eyes(const Json& of_setup, Json& params);
+// The same for embeddings that were rounded by `own`, with scores of this many bits.
+void require_resolvable(double threshold, const embedding::Quantiser& own, unsigned score_bits);
 
 namespace iris {
 

@@ -65,7 +65,7 @@ Tag Logins::issue_challenge(const std::string& id) const {
   return tag;
 }
 
-std::string Logins::redeem_challenge(const Tag& challenge) const {
+std::string Logins::claimant_of(const Tag& challenge) const {
   Query row = database_.query("SELECT id, expires FROM challenges WHERE tag = ?", challenge);
   if (!row.next()) {
     throw refusal("its challenge has been used already, or has expired or been withdrawn")
@@ -77,7 +77,18 @@ std::string Logins::redeem_challenge(const Tag& challenge) const {
   std::string id = row.text(0);
   row.next();
   require_unlocked(id);
+  return id;
+}
+
+std::string Logins::redeem_challenge(const Tag& challenge) const {
+  std::string id = claimant_of(challenge);
   database_.run("DELETE FROM challenges WHERE tag = ?", challenge);
+  return id;
+}
+
+std::string Logins::rename_challenge(const Tag& challenge, const Tag& next) const {
+  std::string id = claimant_of(challenge);
+  database_.run("UPDATE challenges SET tag = ? WHERE tag = ?", next, challenge);
   return id;
 }
 

@@ -37,6 +37,8 @@ class Logins {
   // Uses a challenge up, and returns its id. Refused by policy if it is used or expired, or if the
   // id has been locked since.
   std::string redeem_challenge(const Tag& challenge) const;
+  // The same for a login of several rounds. Its next round redeems `next`, by the same deadline.
+  std::string rename_challenge(const Tag& challenge, const Tag& next) const;
 
   void record_attempt(const std::string& id, bool succeeded) const;
   // For a verdict that arrives late: only the attempts made since then stay failures.
@@ -46,6 +48,7 @@ class Logins {
 
  private:
   std::optional<Lockout> read_lockout(const Query& row) const;
+  std::string claimant_of(const Tag& challenge) const;
   void require_unlocked(const std::string& id) const;
 
   const Database& database_;

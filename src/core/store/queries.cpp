@@ -2,39 +2,12 @@
 
 #include "core/base/bytes.hpp"
 #include "core/base/error.hpp"
-#include "core/base/text.hpp"
 #include "core/store/copies.hpp"
 
 namespace fetool::store {
 
-std::vector<Quotas::Use> AnsweredQueries::at_limit() const {
-  std::vector<Quotas::Use> all;
-  for (Query rows = database_.query(
-           "SELECT id, in_hour, hour_start - ?1 FROM query_counts WHERE hour_start > ?1 AND "
-           "in_hour >= ?2 AND ?2 > 0 ORDER BY id",
-           milliseconds_of(now_) - hour_milliseconds, hourly_limit_);
-       rows.next();) {
-    all.push_back({rows.text(0), rows.count(1), whole_seconds(rows.count(2))});
-  }
-  return all;
-}
-
-void AnsweredQueries::require_within_limit(const std::string& id) const {
-  if (!has_row(database_, "query_counts", "id = ?1", id)) {
-    return;
-  }
-  Query row = database_.query(
-      "SELECT hour_start + ?3 - ?2 FROM query_counts WHERE id = ?1 AND in_hour >= ?4", id,
-      milliseconds_of(now_), hour_milliseconds, hourly_limit_);
-  if (hourly_limit_ > 0 && row.next() && row.integer(0) > 0) {
-    throw refusal("{} has had the {} allowed in an hour; the next is due in {} s", in_quotes(id),
-                  count_of(hourly_limit_, "login"), whole_seconds(row.integer(0)))
-        .with_hint("the limit keeps a device from reading the reference through its scores");
-  }
-}
-
 Tag AnsweredQueries::issue_challenge(const std::string& id) const {
-  require_within_limit(id);
+  hourly_.require_room(id);
   LoginPolicy policy = policy_;
   if (database_
           .query("SELECT 1 FROM unsettled JOIN query_counts USING (id) WHERE id = ? AND "
@@ -50,16 +23,8 @@ std::string AnsweredQueries::admit(const Tag& challenge, const Tag& query,
                                    const std::string& device) const {
   const Logins logins(database_, policy_, now_);
   std::string id = logins.redeem_challenge(challenge);
-  require_within_limit(id);
+  hourly_.count(id);
   logins.record_attempt(id, false);
-  database_.run("INSERT OR IGNORE INTO query_counts VALUES (?, 0, ?, 0)", id,
-                milliseconds_of(now_));
-  database_.run(
-      "UPDATE query_counts SET hour_start = ?2, in_hour = 0 WHERE id = ?1 AND hour_start <= ?2 - "
-      "?3",
-      id, milliseconds_of(now_), hour_milliseconds);
-  database_.run("UPDATE query_counts SET total = total + 1, in_hour = in_hour + 1 WHERE id = ?",
-                id);
   database_.run(
       "INSERT OR IGNORE INTO unsettled SELECT ?, id, ?, total FROM query_counts WHERE id = ?",
       query, device, id);
@@ -72,13 +37,7 @@ std::string AnsweredQueries::admit(const Tag& challenge, const Tag& query,
 }
 
 void AnsweredQueries::count_pictures(const std::string& id, std::int64_t further) const {
-  if (further > 0 &&
-      database_.run("UPDATE query_counts SET in_hour = in_hour + ?1 WHERE id = ?2 AND"
-                    " (?3 = 0 OR in_hour + ?1 <= ?3)",
-                    further, id, hourly_limit_) == 0) {
-    throw refusal("{} pictures would take {} past the {} allowed in an hour", further + 1,
-                  in_quotes(id), hourly_limit_);
-  }
+  hourly_.count_pictures(id, further);
 }
 
 std::optional<std::string> AnsweredQueries::settle(const Report& report,
@@ -105,7 +64,7 @@ std::optional<std::string> AnsweredQueries::settle(const Report& report,
 
 std::vector<Report> SentQueries::send(const Tag& query, const std::string& id,
                                       ByteView capture) const {
-  database_.run("DELETE FROM sent WHERE matched IS NULL AND expires <= ?", now_);
+  forget_expired();
   database_.run("UPDATE sent SET stale = 1 WHERE id = ? AND capture != ?", id, capture);
   database_.run("INSERT INTO sent (query, id, capture, expires) VALUES (?, ?, ?, ?)", query, id,
                 capture, now_ + std::chrono::milliseconds(policy_.challenge_lifetime).count());
@@ -133,6 +92,23 @@ std::string SentQueries::id_awaiting(const Tag& query) const {
         .with_hint("each login needs a new challenge");
   }
   return row.text(0);
+}
+
+std::optional<SecretBytes> SentQueries::capture_of(const Tag& query) const {
+  forget_expired();
+  Query row = database_.query("SELECT capture FROM sent WHERE query = ?", query);
+  if (!row.next()) {
+    return std::nullopt;
+  }
+  return SecretBytes(row.bytes(0).begin(), row.bytes(0).end());
+}
+
+void SentQueries::forget(const Tag& query) const {
+  database_.run("DELETE FROM sent WHERE query = ?", query);
+}
+
+void SentQueries::forget_expired() const {
+  database_.run("DELETE FROM sent WHERE matched IS NULL AND expires <= ?", now_);
 }
 
 void SentQueries::decide(const Report& report) const {

@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "core/store/hourly_logins.hpp"
 #include "core/store/logins.hpp"
-#include "core/store/quotas.hpp"
 
 // State for a login in which the device, not the server, learns the verdict. The caller holds a
 // Transaction around every use.
@@ -22,7 +22,7 @@ class AnsweredQueries {
   // A limit of 0 is none.
   AnsweredQueries(const Database& database, LoginPolicy policy, std::int64_t hourly_limit,
                   Time time)
-      : database_(database), policy_(policy), hourly_limit_(hourly_limit), now_(time) {}
+      : database_(database), policy_(policy), hourly_(database, hourly_limit, time), now_(time) {}
 
   // Refused by policy if the id is over the limit, or locked. A lock does not count while the
   // verdict that would lift it may still come with the device's next query.
@@ -34,15 +34,11 @@ class AnsweredQueries {
   void count_pictures(const std::string& id, std::int64_t further) const;
   // Returns its id. Ignores a query that is settled already, or was another device's.
   std::optional<std::string> settle(const Report& report, const std::string& device) const;
-  // The ids that have had all their queries for this hour.
-  std::vector<Quotas::Use> at_limit() const;
 
  private:
-  void require_within_limit(const std::string& id) const;
-
   const Database& database_;
   LoginPolicy policy_;
-  std::int64_t hourly_limit_;
+  HourlyLogins hourly_;
   Time now_;
 };
 
@@ -62,7 +58,14 @@ class SentQueries {
   std::string id_awaiting(const Tag& query) const;
   void decide(const Report& report) const;
 
+  // For a device that hears no verdict, and keeps a secret of its own as the capture. This erases
+  // those that have expired, and gives nothing for them.
+  std::optional<SecretBytes> capture_of(const Tag& query) const;
+  void forget(const Tag& query) const;
+
  private:
+  void forget_expired() const;
+
   const Database& database_;
   LoginPolicy policy_;
   std::int64_t now_;

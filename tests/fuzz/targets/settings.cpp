@@ -71,6 +71,8 @@ std::vector<std::string> settings_seeds() {
       "--scheme=multi-client --clients=3" + task,
       "--scheme=iris --layout=2x16x2 --threshold=0.3 --shifts=2 --min-bits=8" + logins,
       "--scheme=iris-keyserver" + preset("rlwe", "biometric-standard"),
+      "--scheme=shade --layout=2x16x2 --threshold=0.3 --shifts=2 --min-bits=8 --max-queries=9",
+      "--scheme=shade --length=3 --threshold=0.6 --metric=euclidean --max-norm=2 --scale=500",
       "--scheme=ltp --threshold=7000 --max-queries=9" + logins + preset("ltp", "2048"),
       "--scheme=monchi --length=8 --threshold=0.5 --packing=matrix" + preset("monchi", "standard"),
       "--scheme=monchi --length=3 --threshold=0.6 --metric=euclidean --max-norm=2 --scale=500",

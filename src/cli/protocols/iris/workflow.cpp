@@ -2,28 +2,19 @@
 
 #include <algorithm>
 
-#include "cli/protocols/arguments.hpp"
 #include "cli/protocols/commands.hpp"
 #include "cli/protocols/iris/settings.hpp"
 #include "cli/protocols/samples.hpp"
 #include "cli/protocols/tokens.hpp"
 #include "core/protocols/iris/protocol.hpp"
-#include "core/protocols/iris/server.hpp"
+#include "core/protocols/iris/settings.hpp"
 
 namespace fetool::iris {
 namespace {
 
-AwaitedChallenge awaited_challenge(const Invocation& running) {
-  if (!running.call.options.has(challenge_option.name)) {
-    return {};
-  }
-  return {read_challenge(running.call, Challenge::kind.name)};
-}
-
 ArgumentList arguments() {
   ArgumentList all = token_arguments();
   std::ranges::move(sample_arguments({.takes_eyes = true}), std::back_inserter(all));
-  all.push_back(only_alone(argument<AwaitedChallenge>({challenge_option}, awaited_challenge)));
   return all;
 }
 

@@ -11,16 +11,13 @@ namespace {
 constexpr double usual_threshold = 7800;
 // The equal error rate lies here, on the Database of Faces.
 constexpr double lax_threshold = 7000;
-constexpr std::int64_t usual_hourly_limit = 100;
 
 }  // namespace
 
 const OptionSpecs& setup_options() {
   static const OptionSpecs specs =
       OptionSpecs{{"threshold", "NUMBER", "the score at which a match ends"}, params_option} +
-      login_options() +
-      OptionSpecs{
-          {"max-queries", "N", "face logins for one id in an hour (default 100; 0 for none)"}};
+      login_options() + OptionSpecs{hourly_limit_option};
   return specs;
 }
 
@@ -35,10 +32,7 @@ Json choose_params(const Options& options) {
   Json params{{"modulus_bits", bits},
               {"threshold", options.real("threshold", 1, probe_size).value_or(usual_threshold)}};
   params.update(plan_logins(options));
-  // Turning the lockout off is for trials, which this limit would stop too.
-  const bool on_trial = login::policy_from_json(params).max_attempts == 0;
-  params["max_queries"] = options.integer("max-queries", 0, highest_hourly_limit)
-                              .value_or(on_trial ? 0 : usual_hourly_limit);
+  plan_hourly_limit(options, params);
   return params;
 }
 

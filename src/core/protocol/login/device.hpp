@@ -16,6 +16,15 @@ using MakeRecord =
 std::vector<NewSample> make_samples(Party& device, const Newcomers& people, NewTokens& tokens,
                                     const Admission& admission, const MakeRecord& make_record);
 
+template <class Person>
+Enrolment<Person> enrolment_of(std::vector<NewSample> samples) {
+  const auto people = std::make_shared<std::vector<Person>>();
+  for (NewSample& sample : samples) {
+    people->push_back({std::move(sample)});
+  }
+  return {[people] { return each_of(*people); }};
+}
+
 // Bad input if both say what made them, and differ.
 void require_same_encoder(const Token& token, const Sample& sample);
 

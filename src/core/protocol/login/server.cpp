@@ -18,6 +18,10 @@ store::LoginPolicy policy_from_json(const Json& params) {
       std::chrono::seconds(integer_field(params, "challenge_seconds", 1, most_challenge_seconds))};
 }
 
+std::int64_t hourly_limit_of(const Json& params) {
+  return integer_field(params, "max_queries", 0, highest_hourly_limit);
+}
+
 void id_field(Chunk& chunk, std::string& id) {
   chunk.either([&](ByteWriter& out) { out.text(id); },
                [&](ByteReader& in) {

@@ -10,9 +10,12 @@
 namespace fetool::login {
 
 constexpr std::int64_t most_challenge_seconds = 86'400;
+constexpr std::int64_t highest_hourly_limit = 1'000'000;
 constexpr std::string_view for_server = "anyone; only the server can open it";
 
 store::LoginPolicy policy_from_json(const Json& params);
+// Of one id's logins, or 0 for none.
+std::int64_t hourly_limit_of(const Json& params);
 
 // A `Person` is one template with its id, and has fields(Wire&).
 template <class Person>

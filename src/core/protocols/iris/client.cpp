@@ -11,11 +11,8 @@ Enrolment Client::enrol(const Newcomers& people, login::NewTokens& tokens,
                              const Sample& sample) {
     return record_to_bytes(scheme, make_record(scheme, token.for_sample(tag), sample.eye));
   };
-  const auto samples = std::make_shared<std::vector<Person>>();
-  for (login::NewSample& made : login::make_samples(*this, people, tokens, admission, record_of)) {
-    samples->push_back({std::move(made)});
-  }
-  return {[samples] { return each_of(*samples); }};
+  return login::enrolment_of<Person>(
+      login::make_samples(*this, people, tokens, admission, record_of));
 }
 
 Probe Client::make_probe(const Challenge& challenge, std::span<const rlwe::PublicKey> attempt_keys,

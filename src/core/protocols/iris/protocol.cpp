@@ -11,10 +11,10 @@ namespace {
 Protocol protocol_with(std::vector<Step> answering) {
   answering.insert(answering.begin(), step({"server"}, "challenge", &Server::challenge));
   answering.push_back(step({"server"}, "match", &Server::decide));
-  const Exchange enrolment{
-      "enroll",
-      {step({"client"}, "enroll", &Client::enrol), step({"server"}, "enroll", &Server::enrol)},
-      {"client"}};
+  const Exchange enrolment{"enroll",
+                           {step({"client"}, "enroll", &Client::enrol),
+                            step({"server"}, "enroll", &Server::enrol<Person>)},
+                           {"client"}};
   return {
       .roles = {role<Client>("client", Role::device), role<Server>("server")},
       .exchanges =

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "core/base/text.hpp"
-#include "core/protocol/logging.hpp"
 #include "core/protocol/permissions.hpp"
 
 namespace fetool::iris {
@@ -15,21 +14,6 @@ std::vector<Record> Server::records_of(const store::Person& person) {
     records.push_back(record_from_bytes(scheme_of(*this), sample.record, database().path()));
   }
   return records;
-}
-
-Enrolled Server::enrol(const All<Enrolment>& enrolments, const Admission& admission) {
-  Enrolled enrolled;
-  store::Transaction transaction(database());
-  for (const Verified<Enrolment>& enrolment : enrolments) {
-    std::vector<login::NewSample> added;
-    for (const login::NewSample& sample : enrolment->people()) {
-      added.push_back(sample);
-    }
-    add(enrolment.sender().name, added, admission);
-    enrolled.count += added.size();
-  }
-  transaction.commit();
-  return enrolled;
 }
 
 Challenge Server::challenge(const RequiredClaim& claim) {
@@ -51,14 +35,9 @@ std::pair<std::string, std::vector<Record>> Server::redeem(const Verified<Probe>
   }
   return at_place(probe.name(), [&] {
     const std::string id = store::Logins(database(), policy()).redeem_challenge(probe->challenge);
-    std::vector<Record> records = records_of(people().find(id));
-    peer(probe.sender().name);  // Still not revoked, now that nothing can change.
-    if (!claim.id.empty() && id != claim.id) {
-      throw bad_input("answers a challenge for someone other than {}", in_quotes(claim.id));
-    }
-    if (!probe->token.is_by(records.front().token_key)) {
-      throw bad_input("was not signed by the token of {}", in_quotes(id));
-    }
+    const store::Person person = people().find(id);
+    std::vector<Record> records = records_of(person);
+    require_token(person, records.front().token_key, probe->token, probe.sender(), claim);
     if (probe->counts.size() != records.size() ||
         (grant && (*grant)->function_secrets.size() != records.size())) {
       throw bad_input("does not answer for each sample of {}", in_quotes(id));
@@ -88,14 +67,11 @@ Verdict Server::attempt(const Verified<Probe>& probe, const Claim& claim) {
     verdict.score = least_distance(shifts, rule.min_bits);
     if (is_match(shifts, rule.min_bits, rule.threshold, rule.full_bits)) {
       verdict.result = Verdict::match;
-      verdict.ids = {id};
     }
   } catch (const Error& error) {
     malformed = error;
   }
-  store::Logins(database(), policy(), log.time())
-      .record_attempt(id, verdict.result == Verdict::match);
-  log_decisions(log, probe.sender().name, {&verdict, 1}, id);
+  record_verdict(log, probe.sender().name, id, verdict);
   transaction.commit();
   if (malformed) {
     throw malformed->at(probe.name());
@@ -104,31 +80,10 @@ Verdict Server::attempt(const Verified<Probe>& probe, const Claim& claim) {
 }
 
 Verdicts Server::decide(const All<Probe>& probes, const Claim& claim,
-                        const AwaitedChallenge& awaited) {
-  if (awaited.challenge) {
-    const auto challenge = awaited.challenge.open<Challenge>(*this);
-    for (const Verified<Probe>& probe : probes) {
-      if (probe->challenge != challenge->tag) {
-        throw refusal("{}: answers another challenge than {}", probe.name(), challenge.name());
-      }
-    }
-  }
-  if (probes.size() > 1) {
-    // A rehearsal, rolled back, so that one bad probe costs the others nothing.
-    const store::Transaction rehearsal(database());
-    for (const Verified<Probe>& probe : probes) {
-      redeem(probe, claim);
-    }
-  }
-  Verdicts verdicts;
-  try {
-    for (const Verified<Probe>& probe : probes) {
-      verdicts.each.push_back(attempt(probe, claim));
-    }
-  } catch (const Error&) {
-    verdicts.stopped_by = std::current_exception();
-  }
-  return verdicts;
+                        const login::AwaitedChallenge& awaited) {
+  return decide_each<Challenge>(
+      probes, awaited, [&](const Verified<Probe>& probe) { redeem(probe, claim); },
+      [&](const Verified<Probe>& probe) { return attempt(probe, claim); });
 }
 
 Checked Server::check(const login::TokenCheck& tokens) {

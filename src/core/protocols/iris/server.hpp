@@ -1,22 +1,18 @@
 #pragma once
 
+#include "core/protocol/login/token_server.hpp"
 #include "core/protocols/iris/messages.hpp"
 
 namespace fetool::iris {
 
-// The challenge that the probes must answer, if the caller has one in mind.
-struct AwaitedChallenge {
-  Envelope challenge;
-};
-
 // Keeps padded codes, and learns the distances. Each of its steps is one transaction.
-class Server : public login::Server {
+class Server : public login::TokenServer {
  public:
-  using login::Server::Server;
+  using login::TokenServer::TokenServer;
 
-  Enrolled enrol(const All<Enrolment>& enrolments, const Admission& admission);
   Challenge challenge(const RequiredClaim& claim);
-  Verdicts decide(const All<Probe>& probes, const Claim& claim, const AwaitedChallenge& awaited);
+  Verdicts decide(const All<Probe>& probes, const Claim& claim,
+                  const login::AwaitedChallenge& awaited);
   Checked check(const login::TokenCheck& tokens);
 
  private:

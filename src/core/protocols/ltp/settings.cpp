@@ -10,7 +10,7 @@ Settings settings_from_json(const Json& params) {
   return {{paillier::modulus_bits_of(params)},
           real_field(params, "threshold", 1, probe_size),
           login::policy_from_json(params),
-          integer_field(params, "max_queries", 0, highest_hourly_limit)};
+          login::hourly_limit_of(params)};
 }
 
 void retune(const Json& of_setup, Json& params) {

@@ -8,7 +8,6 @@ namespace fetool::ltp {
 
 // Of one login.
 constexpr std::int64_t most_pictures = 16;
-constexpr std::int64_t highest_hourly_limit = 1'000'000;
 
 // What the parameters in the header of every file come to.
 struct Settings {

@@ -8,7 +8,6 @@
 #include "core/math/ring/primes.hpp"
 #include "core/math/ring/standard_table.hpp"
 #include "core/protocol/sample_settings.hpp"
-#include "core/protocol/tuning.hpp"
 #include "core/schemes/fss/sign_gate.hpp"
 
 namespace fetool::monchi {
@@ -83,16 +82,7 @@ Settings settings_from_json(const Json& params) {
 
 void retune(const Json& of_setup, Json& params) {
   const Settings settings = settings_from_json(of_setup);
-  const Encoding& encoding = settings.encoding;
-  ThresholdRange range{encoding.threshold, encoding.is_cosine() ? -1.0 : 0.0, 1, 0.001};
-  if (encoding.is_euclidean()) {
-    range.step = std::pow(10, std::floor(std::log10(encoding.threshold)) - 2);
-    range.least = range.step;
-    range.most = 2 * encoding.max_norm;
-  }
-  require_resolvable(params.at("threshold"), range, [&](double threshold) {
-    return encoding.resolves(threshold, settings.ring.plain_bits);
-  });
+  require_resolvable(params.at("threshold"), settings.encoding, settings.ring.plain_bits);
 }
 
 Traffic traffic_of(const Settings& settings, std::uint64_t templates) {

@@ -48,7 +48,8 @@ class IrisLogin : public ::testing::Test {
   IrisLogin() {
     std::vector<Person> people{
         {{"alice", token.enrolment, token.enrolment, record_to_bytes(scheme, record)}}};
-    server.enrol({site.send("client", "server", Enrolment{[&] { return each_of(people); }})}, {});
+    server.enrol<Person>(
+        {site.send("client", "server", Enrolment{[&] { return each_of(people); }})}, {});
   }
 
   Probe probe_with(const Template& live) {

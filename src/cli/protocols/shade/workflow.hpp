@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/commands/workflow.hpp"
+
+namespace fetool::shade {
+
+Workflow workflow();
+
+}  // namespace fetool::shade
