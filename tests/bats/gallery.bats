@@ -32,7 +32,7 @@ eyes() {
   eye bob | fetool enroll -k site --id bob
   eyes ann bob cy >eyes.json
   refused 3 "'bob' is enrolled already" fetool enroll -k site --ids <(printf 'ann\nbob\ncy\n') eyes.json
-  refused 3 "template 1 and template 3" fetool enroll -k site --ids <(printf 'ann\ndi\nann\n') eyes.json
+  refused 3 "a third eye under the id 'ann'" fetool enroll -k site --ids <(printf 'ann\nann\nann\n') eyes.json
   refused 3 "its first id is 'name'" fetool enroll -k site --ids <(printf 'id\nname\na\nb\nc\n') eyes.json
   refused 3 "2 ids for 3 templates" fetool enroll -k site --ids <(printf 'ann\ndi\n') eyes.json
   refused 3 "--ids" fetool enroll -k site --id ann eyes.json

@@ -24,7 +24,7 @@ enrolment() {
   assert_output --partial "the band is 0.581 to 0.619"
   refused 2 "cannot resolve" fetool setup grote --length 128 --threshold 0.3 --pooling power -o no
   refused 2 "cannot be resolved" fetool setup grote --length 128 --threshold 1 -o no
-  refused 2 "--length" fetool setup grote --length 513 --threshold 0.6 -o no
+  refused 2 "--length" fetool setup grote --length 4097 --threshold 0.6 -o no
   refused 2 "cosine" fetool setup grote --length 8 --threshold 0.6 --metric euclidean -o no
   assert [ ! -e no ]
 }

@@ -124,7 +124,7 @@ load monchi
 }
 
 @test "setup refuses what it cannot do" {
-  refused 2 "--length" fetool setup monchi --length 2049 --threshold 0.6 -o site
+  refused 2 "--length" fetool setup monchi --length 4097 --threshold 0.6 -o site
   refused 2 "--threshold" fetool setup monchi --length 8 -o site
   refused 2 "--threshold" fetool setup monchi --length 8 --threshold 1.5 -o site
   refused 2 "only to --metric euclidean" new_site --max-norm 2

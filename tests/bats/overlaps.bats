@@ -46,7 +46,7 @@ stall() {
   done
 }
 
-@test "a search whose input stalls holds up no change, and its later probes see it" {
+@test "a search whose input stalls holds up no change, and sees it" {
   use monchi
   # Long lines, so that there are few probes for all that the reader takes at once.
   faces 0 | awk -F , '{ for (i = 0; i < 300; i++) printf "%s%8000s\n", $0, "" }' >long.csv
@@ -54,8 +54,7 @@ stall() {
   timeout 60 fetool gallery remove -k site p0
   exec 8>&-
   wait $! || (($? == 1))
-  assert_equal "$(cut -f 2 out | uniq | xargs)" "match no-match"
-  assert_equal "$(wc -l <out)" 300
+  assert_equal "$(cut -f 2 out | uniq -c | xargs)" "300 no-match"
 }
 
 @test "an enrolment whose input stalls holds up nobody, and outlasts a re-keying" {

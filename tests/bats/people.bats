@@ -51,6 +51,7 @@ without_routes() {
     run -0 fetool gallery remove -k site alice
     assert_output --partial "removed 1 person, with 2 templates"
     assert_equal "$(found 1 3 4)" "p1 - -"
+    assert_equal "$(fetool log -k site/server | awk -F '\t' '$3 == "enrolment" { print $5 }' | xargs)" "add add replace add"
   done
 }
 

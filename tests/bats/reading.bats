@@ -182,7 +182,8 @@ matched() {
   refused 3 "Git LFS" fetool match -k site "$cases/lfs-pointer.npy"
   local enroll=(fetool enroll -k site --quiet --replace)
   refused 3 "--allow-no-face" "${enroll[@]}" --id ann "$cases/no-face.json"
-  refused 3 "'ann' is given to both" "${enroll[@]}" "$cases/two-per-person.json"
+  run -0 fetool enroll -k site --replace "$cases/two-per-person.json"
+  assert_line --partial "averaged 3 samples into 2 templates"
   "${enroll[@]}" --id ann --allow-no-face "$cases/no-face.json"
   "${enroll[@]}" --ids "$cases/keyed-ids.csv" "$cases/keyed-gallery.csv"
   assert_equal "$(matched "$cases/gallery.csv")" "ann bob cy"

@@ -1,5 +1,7 @@
 #include "cli/protocols/samples.hpp"
 
+#include <algorithm>
+
 #include "cli/protocols/arguments.hpp"
 #include "cli/protocols/enrolment_ids.hpp"
 #include "cli/protocols/lookalike_guard.hpp"
@@ -47,6 +49,24 @@ void require_one_person(const People& people, std::span<const std::size_t> rows)
               "--ids FILE names each, and in a table --id-column chooses the column of ids; if "
               "they "
               "are of one person, enrol one and --add the other");
+    }
+  }
+}
+
+void require_two_eyes_at_most(const People& people, std::span<const std::size_t> rows) {
+  const iris::Rule rule = iris::same_eye_rule(people.file.kind().eye);
+  std::vector<iris::PackedEye> eyes;
+  Sample sample;
+  for (const std::size_t row : rows) {
+    people.file.read(row, sample);
+    const iris::Rotations turned(sample.eye, rule);
+    if (std::ranges::none_of(eyes, [&](const auto& seen) { return turned.matches(seen); })) {
+      eyes.push_back(turned.upright());
+    }
+    if (eyes.size() > 2) {
+      throw bad_input("{}: is a third eye under the id {}, so they are of different people",
+                      sample.place, in_quotes(people.ids[row]))
+          .with_hint("--ids FILE names each; if they are of one person, --add takes the others");
     }
   }
 }
@@ -115,11 +135,11 @@ Newcomers read_people(Invocation& running, const SampleTask& task) {
   for (std::size_t person = 0; person < people->rows.people(); ++person) {
     const std::vector<std::size_t> rows = people->rows.rows_of(person);
     const std::size_t count = kind.is_averaged() ? 1 : rows.size();
-    if (rows.size() > 1 && !kind.is_iris()) {
-      require_one_person(*people, rows);
-    }
     if (count > store::most_samples) {
       throw store::too_many_samples(people->ids[rows[0]]).at(people->origin);
+    }
+    if (rows.size() > 1) {
+      (kind.is_iris() ? require_two_eyes_at_most : require_one_person)(*people, rows);
     }
     made.ids.insert(made.ids.end(), count, people->ids[rows[0]]);
   }

@@ -11,7 +11,7 @@ namespace fetool {
 namespace {
 
 // Each is compared with each, in memory.
-constexpr std::size_t most_vetted = 20'000;
+constexpr std::size_t most_vetted = 10'000;
 // Some enrolment gets through in every round, so this many can race.
 constexpr int most_rounds = 100;
 

@@ -106,6 +106,12 @@ SecretBuffer<double> Mean::value() const {
 
 }  // namespace embedding
 
+// Half way to the 0.45 at which strangers' eyes lie, at the best of many shifts.
+iris::Rule iris::same_eye_rule(Rule rule) {
+  rule.threshold = std::max(rule.threshold, (rule.threshold + 0.45) / 2);
+  return rule;
+}
+
 Sample combine(const SampleKind& kind, std::span<const Sample> captures) {
   const Sample& first = captures.front();
   const auto require = [&](const Sample& capture, bool is_same) {
@@ -119,9 +125,7 @@ Sample combine(const SampleKind& kind, std::span<const Sample> captures) {
   }
   Sample combined{.encoder = first.encoder, .place = first.place};
   if (kind.is_iris()) {
-    // Half way to the 0.45 at which strangers' eyes lie, at the best of many shifts.
-    iris::Rule lenient = kind.eye;
-    lenient.threshold = std::max(lenient.threshold, (lenient.threshold + 0.45) / 2);
+    const iris::Rule lenient = iris::same_eye_rule(kind.eye);
     std::vector<iris::Template> eyes{first.eye};
     for (const Sample& capture : captures.subspan(1)) {
       require(capture, iris::Rotations(capture.eye, lenient).matches(iris::PackedEye(first.eye)));

@@ -68,6 +68,13 @@ class Mean {
 
 }  // namespace embedding
 
+namespace iris {
+
+// Two codes that fail this rule are plainly of different eyes.
+Rule same_eye_rule(Rule rule);
+
+}  // namespace iris
+
 // Several captures of one person as one probe. Bad input if one is plainly of someone else than
 // the first.
 Sample combine(const SampleKind& kind, std::span<const Sample> captures);

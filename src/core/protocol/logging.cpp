@@ -72,9 +72,11 @@ void log_alone(Party& party, const std::function<void(const store::Log&)>& write
   }
 }
 
-void log_enrolment(const store::Log& log, const std::string& device, std::vector<std::string> ids) {
+void log_enrolment(const store::Log& log, const std::string& device, std::vector<std::string> ids,
+                   store::Enrolling mode) {
+  constexpr std::array details{"", "replace", "add"};
   ids.erase(std::ranges::unique(ids).begin(), ids.end());
-  log.add_people({"enrolment", device}, ids);
+  log.add_people({"enrolment", device, details.at(static_cast<std::size_t>(mode))}, ids);
 }
 
 void log_decisions(const store::Log& log, const std::string& device,

@@ -4,6 +4,7 @@
 
 #include "core/protocol/party.hpp"
 #include "core/protocol/results.hpp"
+#include "core/store/id_rules.hpp"
 #include "core/store/log.hpp"
 
 // How steps write to store::Log.
@@ -13,7 +14,8 @@ namespace fetool {
 void log_alone(Party& party, const std::function<void(const store::Log&)>& write);
 
 // `ids` has one for each template, with a person's in a row.
-void log_enrolment(const store::Log& log, const std::string& device, std::vector<std::string> ids);
+void log_enrolment(const store::Log& log, const std::string& device, std::vector<std::string> ids,
+                   store::Enrolling mode);
 
 // `claimed_id` may be empty.
 void log_decisions(const store::Log& log, const std::string& device,

@@ -23,11 +23,10 @@ void ProbeCount::spend(Party& server, store::Time time) const {
     return;
   }
   const store::Database& database = server.database();
-  // A party that is no device, and enrols, holds the gallery's key: a quota would keep it from
-  // nothing.
+  // A party that enrols and is no device has no row of its own.
   const auto listed = store::Devices(database).find(device);
   store::Quotas(database, store::Quotas::of_devices, time)
-      .spend(device, probes, listed ? listed->rights.quota : 0);
+      .spend(device, probes, listed ? listed->rights.quota : store::Rights().quota);
   if (!claimed_id.empty()) {
     store::Quotas(database, store::Quotas::of_ids, time)
         .spend(claimed_id, probes, store::Policy::of(database).id_quota);

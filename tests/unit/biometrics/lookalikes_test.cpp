@@ -83,10 +83,10 @@ TEST(Lookalikes, EyesMatchUnderRotationAndOnlyWithEnoughValidBits) {
     eyes[turn] = iris::rotate(eyes[0], shape, turn);
   }
   const auto eye_at = [&](std::size_t index) { return eyes[index]; };
-  EXPECT_EQ(count_matching_pairs(eyes.size(), eye_at, {shape, 3, 100, 0.2}).matching, 6);
-  EXPECT_EQ(count_matching_pairs(eyes.size(), eye_at, {shape, 1, 100, 0.2}).matching, 3);
-  EXPECT_EQ(count_matching_pairs(eyes.size(), eye_at, {shape, 3, 200, 0.2}).matching, 0);
-  EXPECT_EQ(count_matching_pairs(eyes.size(), eye_at, {shape, 3, 100, 0.6}).matching, 21);
+  EXPECT_EQ(iris::count_matching_pairs(eyes.size(), eye_at, {shape, 3, 100, 0.2}).matching, 6);
+  EXPECT_EQ(iris::count_matching_pairs(eyes.size(), eye_at, {shape, 1, 100, 0.2}).matching, 3);
+  EXPECT_EQ(iris::count_matching_pairs(eyes.size(), eye_at, {shape, 3, 200, 0.2}).matching, 0);
+  EXPECT_EQ(iris::count_matching_pairs(eyes.size(), eye_at, {shape, 3, 100, 0.6}).matching, 21);
 }
 
 }  // namespace

@@ -76,7 +76,8 @@ class Server : public Party {
         enrolment.damaged("its templates do not fit its ids");
       }
       use_up(enrolment.name(), enrolment->name);
-      log_enrolment(store::Log(database()), enrolment.sender().name, enrolment->ids);
+      log_enrolment(store::Log(database()), enrolment.sender().name, enrolment->ids,
+                    admission.mode);
       enrolled.count += enrolment->ids.size();
     }
     blocks.commit();
@@ -88,7 +89,11 @@ class Server : public Party {
   std::shared_ptr<store::Roster> roster_for(const Verified<Probe<Query>>& probe,
                                             const Claim& claim) {
     require_key(probe.name(), probe.sender().name, probe->key);
-    return roster_of(claimed_id(probe.name(), probe->id, claim));
+    const std::string id = claimed_id(probe.name(), probe->id, claim);
+    if (!id.empty() && probe.sender().role != "gate") {
+      throw refusal("{}: claims an id, which only a gate may", probe.name());
+    }
+    return roster_of(id);
   }
 
   // For take_probe.

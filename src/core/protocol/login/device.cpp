@@ -61,6 +61,9 @@ std::vector<NewSample> make_samples(Party& device, const Newcomers& people, NewT
     const Token& token = made.back().second;
     require_same_encoder(token, sample);
     samples.push_back({id, token.enrolment, tag, make_record(token, tag, sample)});
+    if (tag != token.enrolment) {
+      samples.back().by_token = token.signing_key().sign(samples.back().digest());
+    }
     progress.advance();
   }
   if (!is_adding) {

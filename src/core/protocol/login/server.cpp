@@ -30,6 +30,18 @@ void id_field(Chunk& chunk, std::string& id) {
                });
 }
 
+Digest NewSample::digest() const {
+  return digest_of({label("fetool further sample"), bytes_of(id), enrolment, tag, record});
+}
+
+void NewSample::further_fields(Chunk& chunk) {
+  if (chunk.reading() ? chunk.has_more() : tag != enrolment) {
+    chunk.array(tag).array(by_token);
+  } else {
+    tag = enrolment;
+  }
+}
+
 IdList Server::list() {
   return {people().ids()};
 }
@@ -66,6 +78,13 @@ void Server::expect(const std::vector<std::string>& ids, const Admission& admiss
   people().check_ids(ids);
 }
 
+bool Server::is_persons_own(const NewSample& sample) {
+  const store::Person person = people().find(sample.id);
+  const auto key = token_key(person);
+  return person.enrolment == sample.enrolment &&
+         (!key || is_signed_by(*key, sample.digest(), sample.by_token));
+}
+
 void Server::add(const std::string& device, std::span<const NewSample> added,
                  const Admission& admission) {
   require_may_enrol(*this, device);
@@ -77,7 +96,8 @@ void Server::add(const std::string& device, std::span<const NewSample> added,
   const bool is_adding = admission.mode == store::Enrolling::add;
   Forgotten replaced;
   std::set<store::Tag> begun;
-  for (const auto& [id, enrolment, tag, record] : added) {
+  for (const NewSample& sample : added) {
+    const auto& [id, enrolment, tag, record, by_token] = sample;
     if (tag == enrolment && !is_adding) {
       if (const auto old = people().add({id, enrolment, {{tag, record}}},
                                         admission.mode == store::Enrolling::replace)) {
@@ -87,14 +107,14 @@ void Server::add(const std::string& device, std::span<const NewSample> added,
     } else if (!is_adding && !begun.contains(enrolment)) {
       throw bad_input("this is one more sample of {}, and no new enrolment", in_quotes(id))
           .with_remedy(Remedy::add_at_both_ends);
-    } else if (people().find(id).enrolment != enrolment) {
+    } else if (!is_persons_own(sample)) {
       throw bad_input("this sample was not made with the token of {}", in_quotes(id))
           .with_remedy(Remedy::add_at_both_ends);
     } else {
       people().add_sample(id, {tag, record});
     }
   }
-  log_enrolment(store::Log(database()), device, ids);
+  log_enrolment(store::Log(database()), device, ids, admission.mode);
   site().run().report(std::move(replaced));
 }
 

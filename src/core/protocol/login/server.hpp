@@ -38,6 +38,11 @@ struct NewSample {
   store::Tag enrolment{};
   store::Tag tag{};
   SecretBytes record;
+  Signature by_token{};  // Of digest(), for any sample but the first.
+
+  Digest digest() const;
+  // What follows the record in a message: nothing for a first sample.
+  void further_fields(Chunk& chunk);
 };
 
 // Enrolments that have been removed or replaced, and whose tokens now open nothing.
@@ -64,6 +69,9 @@ class Server : public Party {
   // Within a transaction. `device` must still be listed and allowed, now that nothing can change.
   void add(const std::string& device, std::span<const NewSample> added, const Admission& admission);
 
+  // Where there are tokens: the key of this person's, which must have signed each further sample.
+  virtual std::optional<VerifyingKey> token_key(const store::Person& /*person*/) { return {}; }
+
   // The person's record, and the tag of a fresh challenge. Refused by policy if they are locked
   // out.
   std::pair<store::Person, store::Tag> open_challenge(const std::string& id);
@@ -71,6 +79,9 @@ class Server : public Party {
 
   // `check_record` throws if the protocol cannot use a person's record.
   Checked check_each(const std::function<void(const store::Person&)>& check_record);
+
+ private:
+  bool is_persons_own(const NewSample& sample);
 };
 
 // A protocol's own exchanges, and the commands that every 1:1 gallery has.

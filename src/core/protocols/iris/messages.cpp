@@ -1,6 +1,7 @@
 #include "core/protocols/iris/messages.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "core/protocol/site.hpp"
 #include "core/schemes/rlwe/serial.hpp"
@@ -70,11 +71,7 @@ void Person::fields(Wire& wire) {
     Record parts = chunk.reading() ? Record() : record_from_bytes(scheme, record, id);
     record_fields(chunk.array(enrolment), scheme, parts);
     record = record_to_bytes(scheme, std::move(parts));
-    if (chunk.reading() ? chunk.has_more() : tag != enrolment) {
-      chunk.array(tag);
-    } else {
-      tag = enrolment;
-    }
+    further_fields(chunk);
   });
 }
 
@@ -85,8 +82,13 @@ void Challenge::fields(Wire& wire) {
       bits_field(chunk.array(sample.tag), sample.padded_mask, scheme.bits());
     });
   });
-  wire.require(!samples.empty() && samples.size() <= store::most_samples,
-               "it has an impossible number of samples");
+  // One that came twice would be answered twice under the same pads.
+  std::set<store::Tag> tags;
+  for (const Enrolled& sample : samples) {
+    tags.insert(sample.tag);
+  }
+  wire.require(!tags.empty() && tags.size() <= store::most_samples && tags.size() == samples.size(),
+               "its list of samples is impossible");
   if (scheme.has_keyserver) {
     wire.sealed_for_one("keyserver", [&](Chunk& chunk) {
       for (Enrolled& sample : samples) {

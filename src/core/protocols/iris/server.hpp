@@ -16,6 +16,9 @@ class Server : public login::TokenServer {
   Checked check(const login::TokenCheck& tokens);
 
  private:
+  std::optional<VerifyingKey> token_key(const store::Person& person) override {
+    return records_of(person).front().token_key;
+  }
   std::vector<Record> records_of(const store::Person& person);
   // Within a transaction: uses the challenge up, and gives the id and records that it was for. A
   // probe that is refused here costs no attempt.

@@ -88,7 +88,12 @@ void Response::fields(Wire& wire) {
   wire.detail("pictures", pictures, 2, most_pictures);
   tuning_detail(wire, tuning);
   wire.sealed(device, [&](Chunk& chunk) {
-    chunk.array(query).each(scores, [&](bigint::Limbs& score) {
+    chunk.array(query);
+    if (!tuning.empty()) {
+      chunk.text(
+          tuning);  // Here too, so that a device which knows of no tuning cannot pass over it.
+    }
+    chunk.each(scores, [&](bigint::Limbs& score) {
       score.resize(keys.settings.packing.residue_limbs());
       residues_field(chunk, keys, score);
     });

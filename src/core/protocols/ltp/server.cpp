@@ -135,8 +135,8 @@ Response Server::evaluate(const Verified<Query>& query) {
     const auto count = static_cast<std::int64_t>(pictures);
     queries().count_pictures(person.id, count - 1);
     const store::Log log(database());
-    ProbeCount{device}.spend(*this, log.time());
-    log.add({"probe", device, "claim", 1, person.id});
+    ProbeCount{device, count}.spend(*this, log.time());
+    log.add({"probe", device, "claim", count, person.id});
     std::vector<bigint::Limbs> references;
     references.reserve(person.samples.size());
     for (const store::Person::Sample& sample : person.samples) {

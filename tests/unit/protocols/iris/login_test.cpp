@@ -143,6 +143,24 @@ TEST_F(IrisLogin, AServerThatStaysOpenSeesWhatAnotherRemoves) {
   test::expect_error(Failure::bad_input, "'alice' is not enrolled", [&] { probe_with(eye); });
 }
 
+TEST_F(IrisLogin, AFurtherSampleNeedsTheTokensSignature) {
+  const auto add_signed_by = [&](const login::Token& signer) {
+    std::vector<Person> added{
+        {{"alice", token.enrolment, store::fresh_tag(), record_to_bytes(scheme, record)}}};
+    added[0].by_token = signer.signing_key().sign(added[0].digest());
+    server.enrol({site.send("client", "server", Enrolment{[&] { return each_of(added); }})},
+                 {store::Enrolling::add});
+  };
+  test::expect_error(Failure::bad_input, "not made with the token",
+                     [&] { add_signed_by(fresh_token()); });
+  add_signed_by(token);
+  Challenge challenge = server.challenge({"alice"});
+  ASSERT_EQ(challenge.samples.size(), 2);
+  challenge.samples[1].tag = challenge.samples[0].tag;
+  test::expect_error(Failure::bad_input, "its list of samples is impossible",
+                     [&] { site.send("server", "client", challenge); });
+}
+
 TEST(IrisEnrolment, TwoOfOneEyeAreUnrelated) {
   const Scheme scheme(fetool::Setup{"iris", "0", choose_params({{"layout", "daugman"}})});
   const Template eye{SecretBytes(2048, 0), SecretBytes(2048, 1)};

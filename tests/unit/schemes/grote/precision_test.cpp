@@ -138,8 +138,8 @@ TEST(GrotePrecision, OfPowerPoolingOverSeveralCiphertexts) {
 
 // The longest templates in the smallest blocks take the most rotations.
 TEST(GrotePrecision, WithTheMostGiantSteps) {
-  expect_precision({512, 0.6, 1, Pooling::exact}, 40, exact_bounds());
-  expect_precision({512, 0.6, 1, Pooling::power}, 40, power_bounds());
+  expect_precision({most_length, 0.6, 1, Pooling::exact}, 40, exact_bounds());
+  expect_precision({most_length, 0.6, 1, Pooling::power}, 40, power_bounds());
 }
 
 // A sparse vector has all its weight on a few slots, and so on the noise of those alone.
