@@ -76,6 +76,13 @@ std::vector<std::string> write_setup(const Request& request, Console& console,
   return folder.entries();
 }
 
+std::string name_files(const std::vector<std::string>& files) {
+  constexpr std::size_t most_named = 8;
+  return files.size() <= most_named ? join(files, ", ")
+                                    : fmt::format("{}, {} and {} more, up to {}", files[0],
+                                                  files[1], files.size() - 2, files.back());
+}
+
 // Options are missed one at a time, so the first miss shows a whole command.
 Json params_for_setup(const Workflow& workflow, const Options& options) {
   try {
@@ -112,7 +119,7 @@ int run_setup(const Request& request, Console& console) {
   if (!dry_run) {
     const std::vector<std::string> files = write_setup(request, console, workflow, setup);
     report.update({{"setup", setup.id}, {"files", files}});
-    console.note(fmt::format("wrote {} ({} bits of security)", join(files, ", "),
+    console.note(fmt::format("wrote {} ({} bits of security)", name_files(files),
                              plain_text(description.facts.at("security_bits"))));
     for (const std::string& note : description.notes) {
       console.note(note);

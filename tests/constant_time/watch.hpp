@@ -50,6 +50,7 @@ void paillier_scheme();
 void face_scheme();
 void curves();
 void pairing_schemes();
+void sum_scheme();
 void face_maps();
 void planted_leaks();
 

@@ -106,6 +106,9 @@ std::vector<std::string> input_paths(const Request& request,
   if (request.operands.empty()) {
     return std::ranges::all_of(commands, reads) ? std::vector<std::string>{"-"} : request.operands;
   }
+  if (request.verb == "decrypt") {
+    return with_folders_opened(request.operands);
+  }
   return std::ranges::any_of(commands, reads) ? request.operands : std::vector<std::string>();
 }
 
@@ -237,7 +240,7 @@ int run_step(const Request& request, Console& console) {
   if (request.key_paths.empty()) {
     throw usage_error("{} needs -k, with a key file or the folder that setup wrote", request.verb);
   }
-  FoundKeys found = find_keys(request.key_paths);
+  FoundKeys found = find_keys_for(request.verb, request.key_paths);
   const std::vector<Candidate> candidates = find_candidates(request, found);
 
   const std::vector<std::string> paths = input_paths(request, candidates);
@@ -247,7 +250,7 @@ int run_step(const Request& request, Console& console) {
     read_files.push_back(store::KeyState::path_for(key.name()));
     read_files.push_back(folder_of(key.name()) / party_database_name);
   }
-  check_file_roles(request, options_of_verb(request.verb), read_files);
+  check_file_roles(request, options_of_verb(request.verb), std::move(read_files));
   if (std::ranges::count(paths, "-") > 0 && isatty(STDIN_FILENO) != 0) {
     console.note("reading standard input; end it with Ctrl-D");
   }

@@ -29,21 +29,30 @@ FileReader& Input::file_of_any_setup(std::string_view kind) {
   return file(kind, file_ ? file_->header().setup : Setup());
 }
 
-Inputs::Inputs(const std::vector<std::string>& paths) {
-  for (const std::string& path : paths) {
-    Source source = Source::open(path);
-    Named& named = waiting_.emplace_back();
-    if (is_container(source)) {
-      named.first.emplace(named.rest.emplace(std::move(source), CopyTo::memory_or_disk).file());
-    } else {
-      named.first.emplace(std::move(source));
-    }
+Inputs::Inputs(const std::vector<std::string>& paths) : unopened_(paths.begin(), paths.end()) {
+  constexpr std::size_t opened_at_once = 256;
+  while (waiting_.size() < opened_at_once && open_next()) {
   }
   reach(0);
 }
 
+bool Inputs::open_next() {
+  if (unopened_.empty()) {
+    return false;
+  }
+  Source source = Source::open(unopened_.front());
+  unopened_.pop_front();
+  Named& named = waiting_.emplace_back();
+  if (is_container(source)) {
+    named.first.emplace(named.rest.emplace(std::move(source), CopyTo::memory_or_disk).file());
+  } else {
+    named.first.emplace(std::move(source));
+  }
+  return true;
+}
+
 bool Inputs::reach(std::size_t index) {
-  while (index >= reached_.size() && !waiting_.empty()) {
+  while (index >= reached_.size() && (!waiting_.empty() || open_next())) {
     Named& named = waiting_.front();
     if (named.first) {
       reached_.push_back(std::move(*named.first));

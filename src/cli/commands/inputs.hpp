@@ -34,6 +34,7 @@ class Input {
 // to them stay valid.
 class Inputs {
  public:
+  // The first few hundred are opened at once, so that a wrong name shows before any work is done.
   explicit Inputs(const std::vector<std::string>& paths);
   explicit Inputs(Source data) { reached_.emplace_back(std::move(data)); }
 
@@ -63,10 +64,12 @@ class Inputs {
     std::optional<Input> first;
     std::optional<FileStream> rest;
   };
+  bool open_next();
   bool reach(std::size_t index);
 
   std::deque<Input> reached_;
   std::deque<Named> waiting_;
+  std::deque<std::string> unopened_;
 };
 
 }  // namespace fetool

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <unistd.h>
+
 #include "cli/commands/call.hpp"
 #include "cli/commands/registry.hpp"
 #include "core/protocol/party.hpp"
@@ -29,15 +31,38 @@ std::vector<fs::path> sorted_entries(const fs::path& folder) {
   return entries;
 }
 
-void search_folder(const fs::path& folder, FoundKeys& found) {
+// Whether a fetool file may be of this kind. A damaged one may be of any.
+bool may_be(const std::string& path, std::string_view kind) {
+  if (!is_file(path) || access(path.c_str(), R_OK) != 0) {
+    return false;
+  }
+  Source source = Source::open(path);
+  try {
+    return is_container(source) && FileReader(std::move(source)).header().kind == kind;
+  } catch (const Error&) {
+    return true;
+  }
+}
+
+// `verb` is empty unless the keys are for a step.
+void search_folder(const fs::path& folder, std::string_view verb, FoundKeys& found) {
   if (is_file(folder / party_key_name)) {
     found.keys.emplace_back(Source::open(folder / party_key_name));
     return;
   }
+  std::size_t client_keys = 0;
   for (const fs::path& entry : sorted_entries(folder)) {
+    if (verb == "decrypt" && entry.extension() != ".key" && entry.extension() != ".ct" &&
+        may_be(entry, "key-share")) {
+      for_each_file_in(entry, [&](FileReader& share) { found.keys.push_back(std::move(share)); });
+      continue;
+    }
     try {
       if (entry.extension() == ".key" && is_file(entry)) {
-        found.keys.emplace_back(Source::open(entry));
+        FileReader key(Source::open(entry));
+        if (verb.empty() || key.header().kind != "client-key" || ++client_keys <= 2) {
+          found.keys.push_back(std::move(key));
+        }
       } else if (is_file(entry / party_key_name)) {
         // Devices that were added later have other names, and act only when -k names them.
         FileReader key(Source::open(entry / party_key_name));
@@ -106,15 +131,41 @@ void for_each_file_in(const std::string& path, const std::function<void(FileRead
 }
 
 FoundKeys find_keys(const std::vector<std::string>& paths) {
+  return find_keys_for("", paths);
+}
+
+FoundKeys find_keys_for(std::string_view verb, const std::vector<std::string>& paths) {
   FoundKeys found;
   for (const std::string& path : paths) {
     if (names_folder(path)) {
-      search_folder(path, found);
+      search_folder(path, verb, found);
     } else {
       for_each_file_in(path, [&](FileReader& key) { found.keys.push_back(std::move(key)); });
     }
   }
   return found;
+}
+
+std::vector<std::string> with_folders_opened(const std::vector<std::string>& paths) {
+  std::vector<std::string> all;
+  for (const std::string& path : paths) {
+    if (!names_folder(path)) {
+      all.push_back(path);
+      continue;
+    }
+    const auto before = std::ssize(all);
+    for (const auto& entry : fs::directory_iterator(path)) {
+      if (!entry.path().filename().native().starts_with('.') &&
+          (entry.path().extension() == ".ct" || may_be(entry.path(), "ciphertext"))) {
+        all.push_back(entry.path());
+      }
+    }
+    if (std::ssize(all) == before) {
+      throw bad_input("{}: holds no ciphertexts", path);
+    }
+    std::sort(all.begin() + before, all.end());
+  }
+  return all;
 }
 
 std::vector<std::string> with_tokens(const std::vector<std::string>& paths) {

@@ -27,6 +27,14 @@ void for_each_file_in(const std::string& path, const std::function<void(FileRead
 // Each path is a file of keys, a party's folder, or a whole folder that setup wrote.
 FoundKeys find_keys(const std::vector<std::string>& paths);
 
+// The same for one step. In a folder, `decrypt` also finds key shares, whatever their names. A step
+// takes one client's key at most, so two stand for however many a folder has.
+FoundKeys find_keys_for(std::string_view verb, const std::vector<std::string>& paths);
+
+// `paths`, with each folder replaced by its ciphertexts in the order of their names: the files that
+// end in .ct, and any others that are ciphertexts or damaged fetool files.
+std::vector<std::string> with_folders_opened(const std::vector<std::string>& paths);
+
 // `paths`, and the tokens that any whole folder among them keeps.
 std::vector<std::string> with_tokens(const std::vector<std::string>& paths);
 

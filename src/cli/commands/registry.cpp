@@ -7,6 +7,7 @@
 #include "cli/functions/paillier/workflow.hpp"
 #include "cli/functions/quadratic/workflow.hpp"
 #include "cli/functions/rlwe/workflow.hpp"
+#include "cli/functions/sum/workflow.hpp"
 #include "cli/protocols/grote/workflow.hpp"
 #include "cli/protocols/iris/workflow.hpp"
 #include "cli/protocols/ltp/workflow.hpp"
@@ -25,6 +26,7 @@ const std::vector<Workflow>& all_workflows() {
       function_hiding::workflow(),
       quadratic::workflow(),
       multi_client::workflow(),
+      sum::workflow(),
       // Biometrics.
       shade::workflow(),
       iris::workflow(),

@@ -11,16 +11,18 @@ namespace {
 
 constexpr std::size_t longest_label = 1024;
 
-// "client 2", "clients 2, 5"
-std::string name_clients(std::vector<std::string> numbers) {
+}  // namespace
+
+std::string name_clients(std::span<const std::size_t> clients) {
   constexpr std::size_t most_named = 20;
-  const std::size_t count = numbers.size();
-  numbers.resize(std::min(count, most_named));
+  const std::size_t count = clients.size();
+  std::vector<std::string> numbers;
+  for (const std::size_t client : clients.first(std::min(count, most_named))) {
+    numbers.push_back(std::to_string(client + 1));
+  }
   return (count == 1 ? "client " : "clients ") + join(numbers, ", ") +
          (count > most_named ? fmt::format(" and {} more", count - most_named) : "");
 }
-
-}  // namespace
 
 std::string client_file_name(std::size_t client, std::string_view extension) {
   return fmt::format("client-{}.{}", client + 1, extension);
@@ -49,6 +51,19 @@ std::string label_of(const FileReader& file) {
   return at_place(file.name(), [&] { return text_field(file.header().details, "label"); });
 }
 
+void require_label_of(const FileReader& key, const FileReader& ciphertext) {
+  if (label_of(key) != label_of(ciphertext)) {
+    throw bad_input("{}: is for the label {}, but {} has {}", key.name(), in_quotes(label_of(key)),
+                    ciphertext.name(), in_quotes(label_of(ciphertext)))
+        .with_hint("each label needs its own key");
+  }
+}
+
+Error second_vector(std::string_view place, std::string_view label) {
+  return refusal("{}: has a second vector for the label {}", place, in_quotes(label))
+      .with_hint("two under one label would reveal their difference; give each its own label");
+}
+
 Command labelled_encrypt_command(void (*run)(Call&)) {
   Command command = encrypt_command(client_key_kind.name, run, {label_option});
   command.check_first = [](Call& call) {
@@ -68,8 +83,7 @@ void encrypt_under_label(Call& call, const IntegerTask& task, std::size_t client
   SecretBuffer<std::int64_t> x;
   values_for(call, task, out)([&](functions::Units row, const input::VectorReader& reader) {
     if (!x.empty()) {
-      throw refusal("{}: has a second vector for the label {}", reader.place(), in_quotes(round))
-          .with_hint("two under one label would reveal their difference; give each its own label");
+      throw second_vector(reader.place(), round);
     }
     x.assign(row.begin(), row.end());
   });
@@ -77,10 +91,13 @@ void encrypt_under_label(Call& call, const IntegerTask& task, std::size_t client
   encrypt(round, x, chunk);
   out.chunk(chunk.view());
   out.finish();
+  deliver_under_label(call, bytes_of(x));
+}
 
+void deliver_under_label(Call& call, ByteView vector) {
   functions::StatefulKey key(call.key(), call.passphrase);
   const bool is_first = !key.state().knows_labels();
-  spend_label(key, round, x, [&] {
+  spend_label(key, label_of(call.options), vector, [&] {
     try {
       call.commit_output();
     } catch (const Error& error) {
@@ -96,7 +113,8 @@ void encrypt_under_label(Call& call, const IntegerTask& task, std::size_t client
 }
 
 std::vector<FileReader*> one_from_each_client(std::span<FileReader* const> files,
-                                              std::size_t clients, std::string_view noun) {
+                                              std::size_t clients, std::string_view noun,
+                                              const std::vector<bool>& excused) {
   std::vector<FileReader*> ordered(clients);
   for (FileReader* file : files) {
     const std::size_t client = client_of(*file, clients);
@@ -106,20 +124,27 @@ std::vector<FileReader*> one_from_each_client(std::span<FileReader* const> files
     }
     ordered[client] = file;
   }
-  std::vector<std::string> missing;
+  std::vector<std::size_t> missing;
   for (std::size_t client = 0; client < clients; ++client) {
-    if (ordered[client] == nullptr) {
-      missing.push_back(std::to_string(client + 1));
+    if (ordered[client] == nullptr && (excused.empty() || !excused[client])) {
+      missing.push_back(client);
     }
   }
   if (!missing.empty()) {
     throw bad_input("missing the {} of {}", noun, name_clients(missing))
-        .with_hint(fmt::format("it takes one from each of the {}", count_of(clients, "client")));
+        .with_hint(fmt::format("it takes one from each of the {}{}", count_of(clients, "client"),
+                               excused.empty() ? "" : ", but for any whose weights are all zero"));
   }
   return ordered;
 }
 
-Round gather_round(Call& call, std::size_t clients) {
+Round gather_round(Call& call, const functions::Shape& shape, functions::Units weights) {
+  std::vector<bool> unweighted(shape.clients, true);
+  for (std::size_t at = 0; at < weights.size(); ++at) {
+    if (weights[at] != 0) {
+      unweighted[at / shape.length % shape.clients] = false;
+    }
+  }
   std::vector<FileReader*> files;
   for (Input& input : call.inputs) {
     const FileReader& file = *files.emplace_back(&input.file("ciphertext", call.setup()));
@@ -129,15 +154,19 @@ Round gather_round(Call& call, std::size_t clients) {
           .with_hint("only ciphertexts of one label can be decrypted together");
     }
   }
-  return {label_of(*files.front()), one_from_each_client(files, clients, "ciphertext")};
+  return {label_of(*files.front()),
+          one_from_each_client(files, shape.clients, "ciphertext", unweighted)};
 }
 
 void read_round(const Round& round, functions::ColumnCheck& columns,
-                const std::function<void(ByteReader&)>& read) {
+                const std::function<void(std::size_t, ByteReader&)>& read) {
   for (std::size_t client = 0; client < round.ciphertexts.size(); ++client) {
+    if (round.ciphertexts[client] == nullptr) {
+      continue;
+    }
     functions::RowChunks chunks = columns.ciphertexts_in(*round.ciphertexts[client], client);
     ByteReader in = *chunks.next();
-    read(in);
+    read(client, in);
     in.expect_end();
     chunks.finish();
   }

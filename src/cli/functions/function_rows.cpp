@@ -32,16 +32,11 @@ void read_rows(Call& call, std::size_t length, ListColumns list, FileWriter& out
 // The record of the call's key. Without one, nothing can say that the rows are harmless.
 std::optional<IssuedRows> open_record(Call& call, const functions::Shape& shape) {
   const bool reveal = call.options.has("reveal");
-  FileReader& key = call.key();
   try {
-    if (!functions::StatefulKey::is_writable(key)) {
-      throw refusal("{}: lies where its KEY.state cannot be written", key.name())
-          .with_hint("keep the key in a writable folder");
-    }
-    return IssuedRows({key, call.passphrase}, shape, call.options.text("label").value_or(""),
+    return IssuedRows(recording_key(call), shape, call.options.text("label").value_or(""),
                       reveal ? IssuedRows::Leaks::allow : IssuedRows::Leaks::refuse);
   } catch (const Error& error) {
-    if (error.failure() != Failure::usage && error.failure() != Failure::refused) {
+    if (error.failure() != Failure::refused) {
       throw;
     }
     if (!reveal) {
@@ -95,6 +90,20 @@ std::string rounded_up(double error) {
 }
 
 }  // namespace
+
+functions::StatefulKey recording_key(Call& call) {
+  FileReader& key = call.key();
+  try {
+    if (!functions::StatefulKey::is_writable(key)) {
+      throw refusal("{}: lies where its KEY.state cannot be written", key.name())
+          .with_hint("keep the key in a writable folder");
+    }
+    return {key, call.passphrase};
+  } catch (const Error& error) {
+    throw error.failure() == Failure::usage ? refusal("{}", error.what()).with_hint(error.hint())
+                                            : error;
+  }
+}
 
 RowSource values_for(Call& call, const IntegerTask& task, FileWriter& out) {
   return [&](const TakeRow& take) {

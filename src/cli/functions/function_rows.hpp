@@ -3,10 +3,14 @@
 #include "cli/functions/integer_task.hpp"
 #include "cli/functions/row_batches.hpp"
 #include "core/functions/column_check.hpp"
+#include "core/functions/stateful_key.hpp"
 
 // The way from users' rows to ciphertexts and function keys, which the five workflows of functional
 // encryption share. Rows are read in units, and the names of their columns go to the output.
 namespace fetool {
+
+// The call's key, to issue others under. Refused by policy unless it can keep a record of them.
+functions::StatefulKey recording_key(Call& call);
 
 // The rows of the call's inputs, as values that are to be encrypted into `out`.
 RowSource values_for(Call& call, const IntegerTask& task, FileWriter& out);

@@ -9,26 +9,9 @@ namespace {
 
 constexpr std::int64_t longest_vector = 1 << 20;
 
-// A decimal is kept as text, so that it stays exact, unless it is a plain whole number.
-Json decimal_to_json(const std::string& text) {
-  const auto whole = parse_integer(text);
-  return whole ? Json(*whole) : Json(text);
-}
-
 std::string decimal_field(const Json& params, std::string_view name) {
   const Json& value = any_field(params, name);
   return value.is_string() ? value.get<std::string>() : json_line(value);
-}
-
-std::int64_t bound_in_units(const input::IntegerRange& range, std::string_view name) {
-  const auto units = range.precision.units_of_bound(range.bound);
-  if (!units || *units < 1) {
-    throw bad_input("the bound on {} cannot be {}", name, in_quotes(range.bound))
-        .with_hint(range.precision.rounds()
-                       ? "it must be from 1 to 2^63 times the precision"
-                       : "it must be a whole number from 1 to 2^63; --precision allows fractions");
-  }
-  return *units;
 }
 
 input::Precision step_field(const Json& params, std::string_view name,
@@ -46,6 +29,26 @@ input::Precision step_field(const Json& params, std::string_view name,
 }
 
 }  // namespace
+
+Json decimal_to_json(const std::string& text) {
+  const auto whole = parse_integer(text);
+  return whole ? Json(*whole) : Json(text);
+}
+
+input::IntegerRange range_of_values(const Json& params) {
+  return {step_field(params, "precision", {}), decimal_field(params, "bound_x")};
+}
+
+std::int64_t bound_in_units(const input::IntegerRange& range, std::string_view name) {
+  const auto units = range.precision.units_of_bound(range.bound);
+  if (!units || *units < 1) {
+    throw bad_input("the bound on {} cannot be {}", name, in_quotes(range.bound))
+        .with_hint(range.precision.rounds()
+                       ? "it must be from 1 to 2^63 times the precision"
+                       : "it must be a whole number from 1 to 2^63; --precision allows fractions");
+  }
+  return *units;
+}
 
 const OptionSpecs& IntegerTask::options() {
   static const OptionSpecs specs{
@@ -82,11 +85,11 @@ void IntegerTask::apply(const Options& options, Json& params) {
 }
 
 IntegerTask IntegerTask::from_json(const Json& params) {
-  const input::Precision precision = step_field(params, "precision", {});
+  const input::IntegerRange x = range_of_values(params);
   IntegerTask task{
       static_cast<std::size_t>(integer_field(params, "length", 1, longest_vector)),
-      {precision, decimal_field(params, "bound_x")},
-      {step_field(params, "precision_y", precision), decimal_field(params, "bound_y")}};
+      x,
+      {step_field(params, "precision_y", x.precision), decimal_field(params, "bound_y")}};
   task.x_units = bound_in_units(task.x, "x");
   task.y_units = bound_in_units(task.y, "y");
   return task;

@@ -37,6 +37,13 @@ struct IntegerTask {
   Json facts() const;
 };
 
+// A decimal is kept as text, so that it stays exact, unless it is a plain whole number.
+Json decimal_to_json(const std::string& text);
+// From the fields precision and bound_x.
+input::IntegerRange range_of_values(const Json& params);
+// Bad input, which calls the range `name`, unless it has from 1 to 2^63 - 1 units.
+std::int64_t bound_in_units(const input::IntegerRange& range, std::string_view name);
+
 // Runs `check`, which blames its input, and makes any fault a usage error: the input was options.
 template <class Check>
 decltype(auto) as_usage(Check&& check) {

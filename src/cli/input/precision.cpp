@@ -3,9 +3,25 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
 #include <gmpxx.h>
 
+#include "core/base/text.hpp"
+
 namespace fetool::input {
+
+std::string written_in_full(std::string digits, std::int64_t exponent) {
+  if (exponent >= 0) {
+    digits.append(digits == "0" ? 0 : exponent, '0');
+    return digits;
+  }
+  const std::int64_t sign = digits.starts_with('-') ? 1 : 0;
+  digits.insert(sign, std::max<std::int64_t>(0, 1 + sign - exponent - std::ssize(digits)), '0');
+  digits.insert(digits.size() + exponent, 1, '.');
+  digits.erase(digits.find_last_not_of('0') + 1);
+  digits.erase(digits.find_last_not_of('.') + 1);
+  return digits;
+}
 
 std::optional<Precision> Precision::parse(std::string_view text) {
   // With these limits, ten times any number of units times the step fits 38 digits.
@@ -68,20 +84,25 @@ std::string Precision::format(std::string_view units, int power, const Precision
   for (int factor = 0; factor < power; ++factor) {
     value *= digits_;
   }
-  if (value == 0) {
-    return "0";
+  return written_in_full(value.get_str(), exponent_ * power + other.exponent_);
+}
+
+std::string Precision::format(std::int64_t units) const {
+  return written_in_full(fmt::to_string(Int128{units} * digits_), exponent_);
+}
+
+void Precision::to_reals(std::span<const std::int64_t> units, std::span<double> reals) const {
+  // One operation on two exact doubles is correctly rounded, and powers of ten are exact to 10^22.
+  const bool is_exact = std::abs(exponent_) <= 22;
+  const double power = *parse_real(fmt::format("1e{}", std::abs(exponent_)));
+  for (std::size_t index = 0; index < units.size(); ++index) {
+    const double digits = static_cast<double>(units[index]) * static_cast<double>(digits_);
+    if (is_exact && std::abs(digits) < 0x1p53) {
+      reals[index] = exponent_ < 0 ? digits / power : digits * power;
+    } else {
+      reals[index] = *parse_real(format(units[index]));
+    }
   }
-  std::string text = mpz_class(abs(value)).get_str();
-  const std::int64_t exponent = exponent_ * power + other.exponent_;
-  if (exponent >= 0) {
-    text.append(exponent, '0');
-  } else {
-    text.insert(0, std::max<std::int64_t>(0, 1 - exponent - std::ssize(text)), '0');
-    text.insert(text.size() + exponent, 1, '.');
-    text.erase(text.find_last_not_of('0') + 1);
-    text.erase(text.find_last_not_of('.') + 1);
-  }
-  return value < 0 ? '-' + text : text;
 }
 
 }  // namespace fetool::input

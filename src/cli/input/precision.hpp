@@ -2,12 +2,16 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 
 #include "cli/input/decimal.hpp"
 
 namespace fetool::input {
+
+// The signed decimal integer `digits` times 10^exponent, with no exponent and no trailing zeros.
+std::string written_in_full(std::string digits, std::int64_t exponent);
 
 // The step to which a scheme over the integers rounds users' numbers. A "unit" is one step. All
 // arithmetic is exact and decimal.
@@ -34,6 +38,9 @@ class Precision {
   // written out in full with no exponent and no trailing zeros.
   std::string format(std::string_view units, int power, const Precision& other) const;
   std::string format(std::string_view units, int power) const { return format(units, power, {}); }
+  std::string format(std::int64_t units) const;
+  // The double that is nearest to each number of units.
+  void to_reals(std::span<const std::int64_t> units, std::span<double> reals) const;
 
   // The nearest number of units to |value|, with ties to even. Nothing if that passes 2^63 - 1, or
   // if `value` is a fraction where nothing rounds.

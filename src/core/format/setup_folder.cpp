@@ -1,6 +1,10 @@
 #include "core/format/setup_folder.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include <fcntl.h>
+#include <unistd.h>
 
 #include "core/base/output_file.hpp"
 
@@ -8,6 +12,9 @@ namespace fetool {
 namespace {
 
 namespace fs = std::filesystem;
+
+// Past this many files, one flush of the whole file system is quicker than one for each.
+constexpr std::size_t most_flushed_singly = 64;
 
 fs::path without_trailing_slash(const std::string& path) {
   const std::size_t last = path.find_last_not_of('/');
@@ -47,12 +54,13 @@ void SetupFolder::write(const std::string& name, std::string_view kind, Json det
                         const std::function<void(FileWriter&)>& write_chunks) {
   const bool secret = std::ranges::find(kinds_, kind, &FileKind::name)->secret;
   const std::string entry = target_ / name.substr(0, name.find('/'));
-  if (std::ranges::count(entries_, entry) == 0) {
+  if (name.find('/') == std::string::npos || std::ranges::count(entries_, entry) == 0) {
     entries_.push_back(entry);
   }
   at_place((target_ / name).string(), [&] {
     make_private_folder(folder_of(draft() / name));
-    OutputFile file(draft() / name, {.secret = secret});
+    OutputFile file(draft() / name,
+                    {.secret = secret, .durable = entries_.size() <= most_flushed_singly});
     FileWriter writer(file, {std::string(kind), setup_, std::move(details)},
                       secret ? passphrase_ : nullptr, target_);
     write_chunks(writer);
@@ -62,6 +70,12 @@ void SetupFolder::write(const std::string& name, std::string_view kind, Json det
 }
 
 void SetupFolder::commit(std::vector<fs::path> outdated, bool force) {
+  if (entries_.size() > most_flushed_singly) {
+    const Descriptor folder(open(draft().c_str(), O_RDONLY | O_DIRECTORY));
+    if (syncfs(folder.number()) != 0) {
+      throw system_failure(target_.string(), "write");
+    }
+  }
   sync_folder(draft());
   if (draft_.folder() != target_) {
     if (rename(draft().c_str(), target_.c_str()) != 0) {
@@ -70,10 +84,13 @@ void SetupFolder::commit(std::vector<fs::path> outdated, bool force) {
     sync_folder(folder_of(target_));
     return;
   }
+  std::set<std::string> leaving;
+  for (const fs::path& old : outdated) {
+    leaving.insert(old.filename());
+  }
   for (const auto& entry : fs::directory_iterator(draft())) {
     const fs::path place = target_ / entry.path().filename();
-    const auto is_place = [&](const fs::path& old) { return old.filename() == place.filename(); };
-    if (fs::exists(fs::symlink_status(place)) && std::ranges::none_of(outdated, is_place)) {
+    if (fs::exists(fs::symlink_status(place)) && !leaving.contains(place.filename())) {
       // `force` replaces keys. A folder that is not a party's is somebody's own work.
       if (fs::is_directory(fs::symlink_status(place)) && !fs::is_empty(place)) {
         throw usage_error("{}: is in the way, and is not fetool's", place.string());

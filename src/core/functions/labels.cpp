@@ -14,8 +14,17 @@ Error used_label(const store::KeyState& state, const std::string& label) {
 }
 
 // Keyed, or the state would confirm a guess of the vector.
-std::string fingerprint(StatefulKey& key, const std::string& label, Units x) {
-  return to_hex(digest_of({key.derived_secret("fetool-unsent-v1"), bytes_of(label), bytes_of(x)}));
+std::string fingerprint(StatefulKey& key, const std::string& label, ByteView x) {
+  return to_hex(digest_of({key.derived_secret("fetool-unsent-v1"), bytes_of(label), x}));
+}
+
+void add_if_new(store::KeyState& state, const std::string& label, const std::string& vector) {
+  store::Transaction binding = state.lock();
+  if (!state.has_label(label)) {
+    state.add_label(label, vector);
+    state.add_mark();
+  }
+  binding.commit();
 }
 
 // Keys of release 0.2.0 have labels and no mark. A refusal must mark such a key too, or it would be
@@ -47,16 +56,19 @@ void require_open_label(StatefulKey& key, const std::string& label) {
   throw used_label(state, label);
 }
 
-void spend_label(StatefulKey& key, const std::string& label, Units x,
+bool bind_label(StatefulKey& key, const std::string& label, ByteView x) {
+  const std::string bound = fingerprint(key, label, x);
+  add_if_new(key.state(), label, bound);
+  const store::Transaction rewriting = key.state().lock();
+  key.take_newest_mark();
+  return key.state().unsent_vector(label) == bound;
+}
+
+void spend_label(StatefulKey& key, const std::string& label, ByteView x,
                  const std::function<void()>& deliver) {
   const std::string vector = fingerprint(key, label, x);
   store::KeyState& state = key.state();
-  store::Transaction binding = state.lock();
-  if (!state.has_label(label)) {
-    state.add_label(label, vector);
-    state.add_mark();
-  }
-  binding.commit();
+  add_if_new(state, label, vector);
 
   // Of several commands with one vector, this lock lets only the first deliver.
   store::Transaction delivering = state.lock();

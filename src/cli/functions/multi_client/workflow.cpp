@@ -106,11 +106,11 @@ void decrypt_round(Call& call) {
       keys.push_back(combine(*settings.curve, shares));
     }
   }
-  const Round round = gather_round(call, settings.clients);
-  Points<G1> ciphertexts;
-  read_round(round, columns, [&](ByteReader& in) {
-    const Ciphertext part = settings.curve->g1().read(in, settings.task.length);
-    ciphertexts.insert(ciphertexts.end(), part.begin(), part.end());
+  const Round round = gather_round(call, settings.shape(), weights);
+  Points<G1> ciphertexts(settings.weights, settings.curve->g1().identity());
+  read_round(round, columns, [&](std::size_t client, ByteReader& in) {
+    const std::size_t length = settings.task.length;
+    std::ranges::copy(settings.curve->g1().read(in, length), &ciphertexts[client * length]);
   });
   pairing::write_results(
       call, settings, 0,

@@ -172,21 +172,27 @@ void write_sums(Call& call, const Settings& settings, const KeyRing& ring,
 
 void decrypt_round(Call& call, const Settings& settings, const KeyRing& ring,
                    functions::ColumnCheck& columns) {
-  const Round round = gather_round(call, settings.parameters.clients);
-  const std::string& first = round.ciphertexts.front()->name();
-  for (const FileReader& key : call.keys) {
-    if (label_of(key) != round.label) {
-      throw bad_input("{}: is for the label {}, but {} has {}", key.name(),
-                      in_quotes(label_of(key)), first, in_quotes(round.label))
-          .with_hint("each label needs its own key");
-    }
+  const Parameters& p = settings.parameters;
+  SecretBuffer<std::int64_t> weights;
+  for (const FunctionKey& key : ring.keys) {
+    weights.insert(weights.end(), key.y.begin(), key.y.end());
   }
-  std::vector<Limbs> ciphertexts;
-  read_round(round, columns, [&](ByteReader& in) {
-    ciphertexts.push_back(read_ciphertext(in, settings.parameters, ring));
+  const Round round = gather_round(call, settings.shape(), weights);
+  const FileReader& first = call.inputs.front().file("ciphertext", call.setup());
+  for (const FileReader& key : call.keys) {
+    require_label_of(key, first);
+  }
+  // An absent client's residues are raised to the power 0, so ones can stand in for them.
+  Limbs ones(p.ciphertext_limbs(), 0);
+  for (std::size_t at = 0; at < ones.size(); at += p.residue_limbs()) {
+    ones[at] = 1;
+  }
+  std::vector<Limbs> ciphertexts(p.clients, ones);
+  read_round(round, columns, [&](std::size_t client, ByteReader& in) {
+    ciphertexts[client] = read_ciphertext(in, p, ring);
   });
   std::uint64_t row = 0;
-  write_sums(call, settings, ring, ciphertexts, row, first + " with the rest of its round");
+  write_sums(call, settings, ring, ciphertexts, row, first.name() + " with the rest of its round");
 }
 
 void decrypt_rows(Call& call) {
