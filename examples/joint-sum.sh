@@ -1,34 +1,31 @@
 #!/usr/bin/env bash
-# Three hospitals let an analyst learn their total of cases, and no hospital's own count.
-# Each makes its own key, so there is no authority to trust.
+# Four hospitals let an analyst learn their total cases of each disease, and no hospital's own.
+# One reports too late, and the round goes on without it. All the data is made up.
 #
 # It prints:
-#   cases in week-1: 1857
+#   flu,measles,mumps
+#   1779,15,63
 set -euo pipefail
 data=$(cd "$(dirname "$0")/data" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-hospitals=(north south harbour)
-mkdir published analyst
-number=0
-for hospital in "${hospitals[@]}"; do
-  fetool setup multi-client --clients 3 --client $((++number)) --length 3 --bound-x 10000 --bound-y 1 \
-    --quiet -o "$hospital"
-  cp "$hospital"/client-*.pub published
-done
+# The authority gives each hospital its own key, and never sees the inbox.
+fetool setup sum --clients 4 --length 3 --bound-x 10000 --quiet -o keys
+mkdir inbox
 
-# A weight for each hospital and disease. All agree to this one row, which adds up every count.
-echo 1,1,1,1,1,1,1,1,1 >weights.csv
+report() {
+  grep -e ^hospital, -e "^$2," "$data/cases.csv" |
+    fetool encrypt -k "keys/client-$1.key" --label week-1 --quiet -o "inbox/$2.ct"
+}
+report 1 north
+report 2 south
+report 3 harbour
 
-for hospital in "${hospitals[@]}"; do
-  # This prints an id. In real use, the hospitals check by telephone that they all have the same.
-  fetool join -k "$hospital" published/*.pub >&2
-  fetool keygen -k "$hospital" --quiet weights.csv -o "analyst/$hospital.share"
-  grep "^$hospital," "$data/cases.csv" | fetool encrypt -k "$hospital" --label week-1 -o "analyst/$hospital.ct"
-done
+# The week's one key is for those that have reported, so the last one's counts stay secret.
+fetool keygen -k keys/master.key --label week-1 --clients 1-3 -o week-1.key
+report 4 island
 
-cd analyst
-total=$(fetool decrypt -k north.share -k south.share -k harbour.share ./*.ct)
-echo "cases in week-1: $total"
+head -n 1 "$data/cases.csv" | cut -d , -f 2-
+fetool decrypt -k week-1.key inbox

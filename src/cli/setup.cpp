@@ -4,6 +4,7 @@
 #include "cli/commands/dispatch.hpp"
 #include "cli/commands/key_search.hpp"
 #include "cli/commands/registry.hpp"
+#include "cli/input/vector_reader.hpp"
 #include "cli/leftovers.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
@@ -24,7 +25,9 @@ std::string list_schemes() {
   for (const Workflow& workflow : all_workflows()) {
     std::vector<std::string> names;
     for (const OptionSpec& spec : workflow.setup_options) {
-      names.push_back(fmt::format("--{}", spec.name));
+      if (std::ranges::count(input::reading_options(), spec.name, &OptionSpec::name) == 0) {
+        names.push_back(fmt::format("--{}", spec.name));
+      }
     }
     rows.push_back({fmt::format("  {}", workflow.name), std::string(workflow.summary)});
     rows.push_back({"", fmt::format("  for example: {}", workflow.example)});

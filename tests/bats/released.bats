@@ -119,6 +119,22 @@ renew() {
   done
 }
 
+@test "sum: a round, its labels, and new files that fit it" {
+  gives -9,0.5 decrypt -k round.key 1.ct 3.ct
+  fetool keygen -k keys/master.key --label première --clients 1,3 | cmp - round.key
+  refused 5 "other clients" fetool keygen -k keys/master.key --label première -o out
+  refused 5 "already encrypted" fetool encrypt -k keys/client-1.key --label première -o out <<<0,0
+  fetool encrypt -k fresh-3.key --label première <<<-10,2.5 | cmp - 3.ct
+}
+
+@test "a table's key and ciphertext keep their names, ids and scales" {
+  cp -r "$BATS_TEST_DIRNAME/released/table/." .
+  local expected=$'id,risk\nzoë,'$((2 * 30 + 52000 / 1000 - 7))
+  gives "$expected" decrypt --names -k y.key x.ct
+  fetool encrypt -k master.key --keep-ids -o new.ct <<<$'id,income,age\nzoë,52000,30'
+  gives "$expected" decrypt --names -k y.key new.ct
+}
+
 @test "iris: a login under way, a token, a lockout and a revoked device" {
   # One byte differs in every bit, and each mask hides another.
   local distance="8 / 48"

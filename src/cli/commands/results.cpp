@@ -10,18 +10,6 @@ void write_line(Call& call, const std::string& plain, const Json& json) {
   call.output().write(bytes_of((call.request.json ? json_line(json) : plain) + '\n'));
 }
 
-void write_numbers(Call& call, std::uint64_t row, std::span<const std::string> numbers) {
-  // By hand, because a JSON library would pass long decimals through a double.
-  std::string line = call.request.json ? fmt::format(R"({{"row":{},"results":[)", row) : "";
-  for (const std::string& number : numbers) {
-    line += &number == numbers.data() ? "" : ",";
-    line += number;
-  }
-  line += call.request.json ? "]}\n" : "\n";
-  call.output().write(bytes_of(line));
-  wipe(line.data(), line.size());
-}
-
 void write_verdict(Call& call, std::uint64_t probe, const Verdict& verdict) {
   constexpr std::array names{"match", "no-match", "ambiguous"};
   const bool matched = verdict.result == Verdict::match;

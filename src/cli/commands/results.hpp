@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -12,9 +11,6 @@
 namespace fetool {
 
 void write_line(Call& call, const std::string& plain, const Json& json);
-
-// A row of `decrypt`: decimal numbers of any length.
-void write_numbers(Call& call, std::uint64_t row, std::span<const std::string> numbers);
 
 constexpr OptionSpec show_score_option{"show-score", "", "also print each probe's score"};
 

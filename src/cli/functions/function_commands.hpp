@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/commands/call.hpp"
+#include "cli/functions/decryption.hpp"
 #include "cli/input/vector_reader.hpp"
 
 // The rows that the tables of the functional-encryption workflows share.
@@ -12,8 +13,11 @@ constexpr FileKind master_key_kind{"master-key", FileKind::setup_key, true,
 constexpr FileKind client_key_kind{"client-key", FileKind::setup_key, true, "its client alone"};
 constexpr FileKind ciphertext_kind{"ciphertext", FileKind::message, false, "anyone"};
 
+constexpr OptionSpec keep_ids_option{"keep-ids", "",
+                                     "let the rows' ids travel with them, unencrypted"};
+
 inline Command encrypt_command(std::string_view key, void (*run)(Call&),
-                               const OptionSpecs& more = {}) {
+                               const OptionSpecs& more = {keep_ids_option}) {
   return {key, "encrypt", user_data, ciphertext_kind.name, input::reading_options() + more, run};
 }
 
@@ -25,7 +29,7 @@ inline Command keygen_command(std::string_view key, std::string_view makes, void
 }
 
 inline Command decrypt_command(std::string_view key, void (*run)(Call&)) {
-  return {key, "decrypt", ciphertext_kind.name, results, {}, run};
+  return {key, "decrypt", ciphertext_kind.name, results, Decryption::options(), run};
 }
 
 }  // namespace fetool

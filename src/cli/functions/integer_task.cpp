@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cli/functions/table_columns.hpp"
+#include "cli/functions/table_sample.hpp"
 #include "core/base/text.hpp"
 
 namespace fetool {
@@ -26,6 +28,39 @@ input::Precision step_field(const Json& params, std::string_view name,
         .with_hint("give a positive step, such as 0.01");
   }
   return *parsed;
+}
+
+std::size_t clients_in(const Json& params) {
+  return params.contains("clients") ? integer_field(params, "clients", 1, INT32_MAX) : 1;
+}
+
+functions::TableLayout table_of(const IntegerTask& task, const Json& params) {
+  auto table = functions::TableLayout::from_json(params);
+  const auto weights = static_cast<std::int64_t>(task.length * clients_in(params));
+  if (task.length - table.names.size() > 1 || task.y.precision.rounds() ||
+      task.x_units != functions::units_in_range ||
+      Int128{functions::units_in_range} * weights != task.y_units) {
+    throw bad_input("the length, bounds and steps are not those of the table");
+  }
+  return table;
+}
+
+void apply_sample(const Options& options, Json& params, bool hides_weights) {
+  for (const OptionSpec& spec : IntegerTask::options()) {
+    if (options.has(spec.name)) {
+      throw usage_error("--like sets the length, the bounds and the steps, so leave out --{}",
+                        spec.name);
+    }
+  }
+  for (const std::string& field : IntegerTask::fields()) {
+    params.erase(field);
+  }
+  const functions::TableLayout table = read_sample(options);
+  const std::size_t length = table.names.size() + (hides_weights ? 1 : 0);
+  params.update({{"length", length},
+                 {"bound_x", functions::units_in_range},
+                 {"bound_y", functions::units_in_range * length * clients_in(params)}});
+  params.update(table.to_json());
 }
 
 }  // namespace
@@ -62,19 +97,31 @@ const OptionSpecs& IntegerTask::options() {
 }
 
 const std::vector<std::string>& IntegerTask::fields() {
-  static const std::vector<std::string> names{"length", "bound_x", "bound_y", "precision",
-                                              "precision_y"};
+  static const std::vector<std::string> names = [] {
+    std::vector<std::string> all{"length", "bound_x", "bound_y", "precision", "precision_y"};
+    std::ranges::copy(functions::TableLayout::fields(), std::back_inserter(all));
+    return all;
+  }();
   return names;
 }
 
 bool IntegerTask::any_given(const Options& options) {
-  return std::ranges::any_of(IntegerTask::options(),
+  return std::ranges::any_of(IntegerTask::options() + sample_options(),
                              [&](const OptionSpec& spec) { return options.has(spec.name); });
 }
 
-void IntegerTask::apply(const Options& options, Json& params) {
+void IntegerTask::apply(const Options& options, Json& params, bool hides_weights) {
+  if (options.has(like_option.name)) {
+    apply_sample(options, params, hides_weights);
+    return;
+  }
+  for (const OptionSpec& spec : sample_options()) {
+    if (options.has(spec.name)) {
+      throw usage_error("--{} says how to read the sample, and needs --like", spec.name);
+    }
+  }
   options.integer("length", 1, longest_vector);
-  for (std::size_t i = 0; i < fields().size(); ++i) {
+  for (std::size_t i = 0; i < IntegerTask::options().size(); ++i) {
     const std::string_view option = IntegerTask::options()[i].name;
     if (const auto typed = options.text(option)) {
       params[fields()[i]] = decimal_to_json(*typed);
@@ -92,6 +139,10 @@ IntegerTask IntegerTask::from_json(const Json& params) {
       {step_field(params, "precision_y", x.precision), decimal_field(params, "bound_y")}};
   task.x_units = bound_in_units(task.x, "x");
   task.y_units = bound_in_units(task.y, "y");
+  if (std::ranges::any_of(functions::TableLayout::fields(),
+                          [&](const std::string& field) { return params.contains(field); })) {
+    task.table = table_of(task, params);
+  }
   return task;
 }
 
@@ -147,7 +198,21 @@ Json IntegerTask::facts() const {
   if (y.precision != x.precision) {
     facts["precision_y"] = y.precision.text();
   }
+  if (table) {
+    facts.update(table->to_json());
+  }
   return facts;
+}
+
+Description IntegerTask::describe() const {
+  Description description{facts()};
+  if (table) {
+    description.notes.push_back(
+        fmt::format("the table has {}: {}; their names and coarse ranges are public, in every key "
+                    "and ciphertext",
+                    count_of(table->names.size(), "column"), some_of(table->names)));
+  }
+  return description;
 }
 
 }  // namespace fetool

@@ -5,6 +5,7 @@
 #include "cli/commands/call.hpp"
 #include "cli/input/vector_reader.hpp"
 #include "core/functions/rounding.hpp"
+#include "core/functions/table_layout.hpp"
 #include "core/functions/weight_step.hpp"
 
 // What the functional-encryption workflows share: a length, two bounds and two steps.
@@ -16,12 +17,16 @@ struct IntegerTask {
   input::IntegerRange y;
   std::int64_t x_units = 0;  // The bounds, each in its own steps.
   std::int64_t y_units = 0;
+  // With a table, the rest describes the whole units that its values and weights become.
+  std::optional<functions::TableLayout> table;
 
   // --length, --bound-x, --bound-y, --precision and --precision-y.
   static const OptionSpecs& options();
   static bool any_given(const Options& options);
-  // Puts those that were given into `params`. Each of the first three must be in one or the other.
-  static void apply(const Options& options, Json& params);
+  // Puts those that were given into `params`. Each of the first three must be in one or the other,
+  // unless --like stands for them all. `params` must have its clients already. `hides_weights`
+  // gives a table a last entry that is always full, by which a key can hide its intercept too.
+  static void apply(const Options& options, Json& params, bool hides_weights = false);
   static const std::vector<std::string>& fields();
   static IntegerTask from_json(const Json& params);
   // For a new setup. If it rounds and `params` gives weights no step, they get the one that
@@ -35,6 +40,8 @@ struct IntegerTask {
   std::int64_t weight_stride() const;
   functions::Rounding rounding(const functions::Shape& shape) const;
   Json facts() const;
+  // The facts, and what whoever runs setup should know of them.
+  Description describe() const;
 };
 
 // A decimal is kept as text, so that it stays exact, unless it is a plain whole number.

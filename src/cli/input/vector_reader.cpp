@@ -80,6 +80,7 @@ struct VectorReader::State {
   // Of a vector that is a column.
   SecretBuffer<char> column_text;
   std::vector<std::uint64_t> lines;
+  std::function<void(const Records&, Reading&)> look;
 
   std::string place() const {
     return lines.size() > 1
@@ -102,6 +103,12 @@ struct VectorReader::State {
 
   // JSON's fields may come in any order, but each record must have those of the first.
   void choose_columns() {
+    if (look) {
+      Reading reading{options, length};
+      look(*records, reading);
+      options = std::move(reading.options);
+      length = reading.length;
+    }
     const std::string stated = options.text("columns").value_or("");
     const bool is_one_list =
         records->cells.size() == 1 && values_in(records->cells[0]) > 1 && stated != "1";
@@ -242,6 +249,10 @@ VectorReader::VectorReader(Source& source, const Options& options,
 VectorReader::VectorReader(VectorReader&& other) noexcept = default;
 VectorReader& VectorReader::operator=(VectorReader&& other) noexcept = default;
 VectorReader::~VectorReader() = default;
+
+void VectorReader::before_columns(std::function<void(const Records&, Reading&)> look) {
+  state_->look = std::move(look);
+}
 
 bool VectorReader::next() {
   State& state = *state_;

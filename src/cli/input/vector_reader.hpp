@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <span>
@@ -23,6 +24,12 @@ struct IntegerRange {
   std::string bound;  // On absolute values, as a decimal in the user's units.
 };
 
+// How a file is being read.
+struct Reading {
+  Options options;
+  std::optional<std::size_t> length;
+};
+
 // Streams the vectors of a user's file, whatever its format. Every fault is bad input that names
 // the file and the place. A file with no vector is a fault.
 class VectorReader {
@@ -32,6 +39,9 @@ class VectorReader {
   VectorReader(VectorReader&& other) noexcept;
   VectorReader& operator=(VectorReader&& other) noexcept;
   ~VectorReader();
+
+  // `look` sees each record that has new names, and may change how it and the rest are read.
+  void before_columns(std::function<void(const Records&, Reading&)> look);
 
   // Moves to the next vector; false at the end.
   bool next();

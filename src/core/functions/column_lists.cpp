@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/functions/column_names.hpp"
+#include "core/functions/row_notes.hpp"
 
 namespace fetool::functions {
 namespace {
@@ -60,15 +61,27 @@ RowChunks::RowChunks(FileReader& file, std::function<void(ByteReader&)> take_lis
       list_start_(start_of_list(file.header().setup)),
       take_list_(std::move(take_list)) {}
 
+RowChunks RowChunks::with_notes(std::function<void(ByteReader&)> take_note,
+                                std::function<void(bool)> pass) && {
+  note_start_ = start_of_note(file_->header().setup);
+  take_note_ = std::move(take_note);
+  pass_ = std::move(pass);
+  return std::move(*this);
+}
+
 std::optional<ByteReader> RowChunks::next() {
   while (auto in = has_row_ ? file_->next_fields() : file_->fields()) {
-    if (!text_of(ByteReader(*in).rest()).starts_with(text_of(list_start_))) {
+    const std::string_view chunk = text_of(ByteReader(*in).rest());
+    const bool is_list = chunk.starts_with(text_of(list_start_));
+    if (!is_list && !(take_note_ && chunk.starts_with(text_of(note_start_)))) {
       has_row_ = true;
+      pass_(false);
       return in;
     }
-    in->raw(list_start_.size());
-    take_list_(*in);
+    in->raw(sizeof(Digest));
+    (is_list ? take_list_ : take_note_)(*in);
   }
+  pass_(true);
   return std::nullopt;
 }
 

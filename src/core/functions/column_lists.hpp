@@ -30,6 +30,10 @@ class RowChunks {
   // `take_list` gets each list on the way.
   RowChunks(FileReader& file, std::function<void(ByteReader&)> take_list);
 
+  // Notes (row_notes.hpp) then go to `take_note`, and `pass` is told of each row and of the end.
+  RowChunks with_notes(std::function<void(ByteReader&)> take_note,
+                       std::function<void(bool is_end)> pass) &&;
+
   // A view lasts until the next call.
   std::optional<ByteReader> next();
   // Checks that no row is left.
@@ -39,6 +43,9 @@ class RowChunks {
   FileReader* file_;
   Digest list_start_;
   std::function<void(ByteReader&)> take_list_;
+  Digest note_start_{};
+  std::function<void(ByteReader&)> take_note_;
+  std::function<void(bool)> pass_ = [](bool /*is_end*/) {};
   bool has_row_ = false;
 };
 

@@ -15,9 +15,10 @@ Json planned_params(const Workflow& workflow, const Case& input) {
   const Carrier file(Carrier::Kind::file, input.file);
   Options options;
   for (const OptionSpec& spec : workflow.setup_options) {
-    // As typed, --params would have the system open whatever it names.
+    // As typed, --params and --like would have the system open whatever they name.
     if (const auto value = input.options.text(spec.name)) {
-      options.set(std::string(spec.name), spec.name == params_option.name ? file.path() : *value);
+      const bool is_path = spec.name == params_option.name || spec.value_name == "FILE";
+      options.set(std::string(spec.name), is_path ? file.path() : *value);
     }
   }
   return workflow.choose_params(options);
@@ -68,6 +69,8 @@ std::vector<std::string> settings_seeds() {
       "--scheme=paillier --clients=2" + task + preset("paillier", "2048"),
       "--scheme=function-hiding" + task + preset("function-hiding", "bn254-fentec"),
       "--scheme=quadratic" + task,
+      "--scheme=rlwe --like\nid,age,income\nann,34,52000.5\nbob,61,18000\n",
+      "--scheme=sum --clients=3 --min-clients=2 --length=4 --bound-x=2.5 --precision=0.5",
       "--scheme=multi-client --clients=3" + task,
       "--scheme=iris --layout=2x16x2 --threshold=0.3 --shifts=2 --min-bits=8" + logins,
       "--scheme=iris-keyserver" + preset("rlwe", "biometric-standard"),

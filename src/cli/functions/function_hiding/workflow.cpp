@@ -16,8 +16,11 @@ using pairing::Row;
 using pairing::Settings;
 
 // The master key expands to 40 bytes times the square of the length.
-constexpr pairing::Traits traits{
-    .name = "function-hiding", .most_length = 4096, .degree = 1, .has_clients = false};
+constexpr pairing::Traits traits{.name = "function-hiding",
+                                 .most_length = 4096,
+                                 .degree = 1,
+                                 .has_clients = false,
+                                 .hides_weights = true};
 
 Settings settings_from_json(const Json& params) {
   return pairing::settings_from_json(traits, params);
@@ -77,16 +80,16 @@ void decrypt_rows(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const pairing::Curve& curve = *settings.curve;
   const std::size_t points = point_count(settings.task.length);
-  functions::ColumnCheck columns(call.setup(), settings.shape());
+  Decryption decryption(call, settings.task, settings.shape());
   std::vector<FunctionKey> keys;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
-    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
+    for (auto chunks = decryption.keys_in(file); auto in = chunks.next();) {
       keys.push_back(curve.g2().read(*in, points));
       in->expect_end();
     }
   }
-  pairing::decrypt_chunks(call, settings, columns, [&](ByteReader& in) {
+  pairing::decrypt_chunks(call, settings, decryption, [&](ByteReader& in) {
     const Ciphertext ciphertext = curve.g1().read(in, points);
     return pairing::for_each_key(keys.size(), [&](std::size_t k) {
       return decrypt(curve, keys[k], ciphertext, settings.largest_result,
@@ -132,7 +135,7 @@ Workflow workflow() {
                  "whoever may learn its inner products"},
                 ciphertext_kind},
       .commands = {encrypt_command("master-key", encrypt_rows),
-                   keygen_command("master-key", "function-key", issue_keys),
+                   keygen_command("master-key", "function-key", issue_keys, {keep_ids_option}),
                    decrypt_command("function-key", decrypt_rows)},
       .bench = bench,
   };

@@ -39,26 +39,33 @@ void issue_shares(Call& call) {
 // The key-share files that hold the same rows of weights, and their shares for each row.
 struct ShareSet {
   SecretBuffer<std::int64_t> weights;
+  std::vector<functions::ResultNote> notes;
   std::vector<FileReader*> files;
   std::vector<std::vector<KeyShare>> rows;
 };
 
 std::vector<ShareSet> read_share_sets(Call& call, const Settings& settings,
-                                      functions::ColumnCheck& columns) {
+                                      Decryption& decryption) {
   std::vector<ShareSet> sets;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
     SecretBuffer<std::int64_t> weights;
     std::vector<KeyShare> shares;
-    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
+    for (auto chunks = decryption.keys_in(file); auto in = chunks.next();) {
       const auto row = pairing::read_weights(*in, settings);
       weights.insert(weights.end(), row.begin(), row.end());
       shares.push_back(settings.curve->g2().read(*in, 2));
       in->expect_end();
     }
-    auto set = std::ranges::find(sets, weights, &ShareSet::weights);
+    auto notes = std::exchange(decryption.notes, {});
+    const auto terms = [](const auto& note) { return std::pair(note.scale, note.intercept); };
+    auto set = std::ranges::find_if(sets, [&](const ShareSet& known) {
+      return known.weights == weights && std::ranges::equal(known.notes, notes, {}, terms, terms);
+    });
     if (set == sets.end()) {
-      set = sets.insert(set, {std::move(weights), {}, {shares.size(), std::vector<KeyShare>()}});
+      set = sets.insert(
+          set,
+          {std::move(weights), std::move(notes), {}, {shares.size(), std::vector<KeyShare>()}});
     }
     set->files.push_back(&file);
     for (std::size_t row = 0; row < shares.size(); ++row) {
@@ -95,27 +102,29 @@ std::vector<pairing::Result> decrypt(const Settings& settings, std::string_view 
 
 void decrypt_round(Call& call) {
   const Settings settings = call.params(settings_from_json);
-  functions::ColumnCheck columns(call.setup(), settings.shape());
-  const std::vector<ShareSet> sets = read_share_sets(call, settings, columns);
+  Decryption decryption(call, settings.task, settings.shape());
+  const std::vector<ShareSet> sets = read_share_sets(call, settings, decryption);
   SecretBuffer<std::int64_t> weights;
   std::vector<KeyShare> keys;
   for (const ShareSet& set : sets) {
     require_every_share(sets, set, settings.clients);
     weights.insert(weights.end(), set.weights.begin(), set.weights.end());
+    std::ranges::copy(set.notes, std::back_inserter(decryption.notes));
     for (const auto& shares : set.rows) {
       keys.push_back(combine(*settings.curve, shares));
     }
   }
   const Round round = gather_round(call, settings.shape(), weights);
   Points<G1> ciphertexts(settings.weights, settings.curve->g1().identity());
-  read_round(round, columns, [&](std::size_t client, ByteReader& in) {
+  read_round(round, decryption.columns(), [&](std::size_t client, ByteReader& in) {
     const std::size_t length = settings.task.length;
     std::ranges::copy(settings.curve->g1().read(in, length), &ciphertexts[client * length]);
   });
   pairing::write_results(
-      call, settings, 0,
+      decryption, settings,
       decrypt(settings, call.setup().id, round.label, ciphertexts, weights, keys),
       fmt::format("{} and the rest of its round", call.inputs.front().name()));
+  decryption.finish();
 }
 
 void bench(const Options& options, Bench& bench) {

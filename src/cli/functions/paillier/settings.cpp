@@ -52,10 +52,10 @@ Json choose_params(const Options& options) {
     refuse_unknown_settings(params);
     modulus_bits_of(params);
   });
-  IntegerTask::apply(options, params);
   if (const auto clients = options.integer(clients_option.name, 1, most_clients)) {
     params["clients"] = *clients;
   }
+  IntegerTask::apply(options, params);
   const auto checked = [&] {
     const auto finest = [&](const IntegerTask& task, functions::WeightBounds bounds) {
       return functions::finest_for_paillier(client_count(params) * task.length, bounds);
@@ -73,7 +73,8 @@ Json choose_params(const Options& options) {
 Description describe(const Setup& setup) {
   const Settings settings = settings_from_json(setup.params);
   const paillier_ipfe::Parameters& p = settings.parameters;
-  Description description{task_facts(settings)};
+  Description description = settings.task.describe();
+  description.facts = task_facts(settings);
   describe_modulus(p.modulus_bits, description);
 
   const auto size = [&](const char* kind, const Json& details, std::uint64_t limbs) {

@@ -3,11 +3,11 @@
 #include <algorithm>
 
 #include "cli/commands/presets.hpp"
-#include "cli/commands/results.hpp"
 #include "cli/functions/clients.hpp"
 #include "cli/functions/function_commands.hpp"
 #include "cli/functions/paillier/modulus.hpp"
 #include "cli/functions/paillier/settings.hpp"
+#include "cli/functions/table_sample.hpp"
 #include "core/base/progress.hpp"
 #include "core/base/text.hpp"
 #include "core/format/setup_folder.hpp"
@@ -123,11 +123,11 @@ struct KeyRing {
   std::vector<FunctionKey> keys;
 };
 
-KeyRing read_function_keys(Call& call, const Parameters& p, functions::ColumnCheck& columns) {
+KeyRing read_function_keys(Call& call, const Parameters& p, Decryption& decryption) {
   KeyRing ring;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
-    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
+    for (auto chunks = decryption.keys_in(file); auto in = chunks.next();) {
       ring.n = read_modulus(*in, p.modulus_bits);
       FunctionKey& key = ring.keys.emplace_back();
       key.y.resize(p.weights());
@@ -151,9 +151,9 @@ Limbs read_ciphertext(ByteReader& in, const Parameters& p, const KeyRing& ring) 
   return ciphertext;
 }
 
-// Prints the rows that `ciphertexts` make up, numbered from `row` on.
-void write_sums(Call& call, const Settings& settings, const KeyRing& ring,
-                const std::vector<Limbs>& ciphertexts, std::uint64_t& row, std::string_view place) {
+// Prints the rows that `ciphertexts` make up.
+void write_sums(Decryption& decryption, const Settings& settings, const KeyRing& ring,
+                const std::vector<Limbs>& ciphertexts, std::string_view place) {
   const std::vector<LimbView> views(ciphertexts.begin(), ciphertexts.end());
   const auto sums = decrypt(settings.parameters, ring.n, ring.keys, views);
   if (!sums) {
@@ -162,16 +162,16 @@ void write_sums(Call& call, const Settings& settings, const KeyRing& ring,
   }
   std::vector<std::string> numbers;
   for (const mpz_class& sum : *sums) {
-    numbers.push_back(settings.task.format(sum.get_str()));
+    numbers.push_back(sum.get_str());
     if (numbers.size() == ring.keys.size()) {
-      write_numbers(call, row++, numbers);
+      decryption.write(numbers);
       numbers.clear();
     }
   }
 }
 
 void decrypt_round(Call& call, const Settings& settings, const KeyRing& ring,
-                   functions::ColumnCheck& columns) {
+                   Decryption& decryption) {
   const Parameters& p = settings.parameters;
   SecretBuffer<std::int64_t> weights;
   for (const FunctionKey& key : ring.keys) {
@@ -188,38 +188,38 @@ void decrypt_round(Call& call, const Settings& settings, const KeyRing& ring,
     ones[at] = 1;
   }
   std::vector<Limbs> ciphertexts(p.clients, ones);
-  read_round(round, columns, [&](std::size_t client, ByteReader& in) {
+  read_round(round, decryption.columns(), [&](std::size_t client, ByteReader& in) {
     ciphertexts[client] = read_ciphertext(in, p, ring);
   });
-  std::uint64_t row = 0;
-  write_sums(call, settings, ring, ciphertexts, row, first.name() + " with the rest of its round");
+  write_sums(decryption, settings, ring, ciphertexts, first.name() + " with the rest of its round");
+  decryption.finish();
 }
 
 void decrypt_rows(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const Parameters& p = settings.parameters;
-  functions::ColumnCheck columns(call.setup(), settings.shape());
-  const KeyRing ring = read_function_keys(call, p, columns);
+  Decryption decryption(call, settings.task, settings.shape());
+  const KeyRing ring = read_function_keys(call, p, decryption);
   if (settings.has_clients) {
-    decrypt_round(call, settings, ring, columns);
+    decrypt_round(call, settings, ring, decryption);
     return;
   }
   const std::size_t most_rows =
       std::min(rows_per_batch(p.length, 65536), rows_per_batch(ring.keys.size(), 256));
   Progress progress("decrypting", 0);
-  std::uint64_t row = 0;
   while (auto input = call.inputs.take()) {
     FileReader& file = input->file("ciphertext", call.setup());
-    functions::RowChunks chunks = columns.ciphertexts_in(file);
+    functions::RowChunks chunks = decryption.ciphertexts_in(file);
     for (auto in = chunks.next(); in;) {
       std::vector<Limbs> batch;
       for (; in && batch.size() < most_rows; in = chunks.next()) {
         batch.push_back(read_ciphertext(*in, p, ring));
       }
-      write_sums(call, settings, ring, batch, row, file.name());
+      write_sums(decryption, settings, ring, batch, file.name());
       progress.advance(batch.size());
     }
   }
+  decryption.finish();
 }
 
 }  // namespace
@@ -236,7 +236,8 @@ Workflow workflow() {
       .name = "paillier",
       .summary = "inner products of large values, or over several clients' vectors, from Paillier",
       .example = "--clients 3 --length 4 --bound-x 255 --bound-y 255",
-      .setup_options = OptionSpecs{params_option, clients_option} + IntegerTask::options(),
+      .setup_options =
+          OptionSpecs{params_option, clients_option} + IntegerTask::options() + sample_options(),
       .choose_params = choose_params,
       .describe = describe,
       .create = create,

@@ -1,6 +1,5 @@
 #include "cli/functions/pairing/rows.hpp"
 
-#include "cli/commands/results.hpp"
 #include "core/base/parallel.hpp"
 #include "core/base/progress.hpp"
 
@@ -44,8 +43,8 @@ void write_keys(Call& call, const Settings& settings, FileWriter& out, const Mak
   issue_function_keys(call, settings.task, settings.shape(), out, write, judged);
 }
 
-void write_results(Call& call, const Settings& settings, std::uint64_t row,
-                   std::span<const Result> found, std::string_view place) {
+void write_results(Decryption& decryption, const Settings& settings, std::span<const Result> found,
+                   std::string_view place) {
   const auto text = [&](std::int64_t units) {
     return settings.task.format(std::to_string(units), settings.degree);
   };
@@ -57,19 +56,18 @@ void write_results(Call& call, const Settings& settings, std::uint64_t row,
                       text(settings.largest_result))
           .with_hint("a key or a ciphertext was altered, or made for other bounds");
     }
-    numbers.push_back(text(*result));
+    numbers.push_back(std::to_string(*result));
   }
-  write_numbers(call, row, numbers);
+  decryption.write(numbers);
 }
 
-void decrypt_chunks(Call& call, const Settings& settings, functions::ColumnCheck& columns,
+void decrypt_chunks(Call& call, const Settings& settings, Decryption& decryption,
                     const std::function<std::vector<Result>(ByteReader&)>& decrypt) {
   Progress progress("decrypting", 0);
-  std::uint64_t row = 0;
   while (auto input = call.inputs.take()) {
     FileReader& file = input->file("ciphertext", call.setup());
-    const std::uint64_t first_row = row;
-    functions::RowChunks chunks = columns.ciphertexts_in(file);
+    std::uint64_t row = 0;
+    functions::RowChunks chunks = decryption.ciphertexts_in(file);
     for (auto in = chunks.next(); in;) {
       std::vector<Bytes> batch;
       for (; in && batch.size() < rows_per_batch(); in = chunks.next()) {
@@ -84,12 +82,12 @@ void decrypt_chunks(Call& call, const Settings& settings, functions::ColumnCheck
         progress.advance();
       });
       for (const auto& numbers : found) {
-        write_results(call, settings, row, numbers,
-                      fmt::format("{}: vector {}", file.name(), row - first_row + 1));
-        ++row;
+        write_results(decryption, settings, numbers,
+                      fmt::format("{}: vector {}", file.name(), ++row));
       }
     }
   }
+  decryption.finish();
 }
 
 std::vector<Result> for_each_key(std::size_t count,

@@ -25,11 +25,11 @@ void write_keys(Call& call, const Settings& settings, FileWriter& out, const Mak
 using Result = std::optional<std::int64_t>;
 
 // Prints one row. A missing result is bad input, reported against `place`.
-void write_results(Call& call, const Settings& settings, std::uint64_t row,
-                   std::span<const Result> found, std::string_view place);
+void write_results(Decryption& decryption, const Settings& settings, std::span<const Result> found,
+                   std::string_view place);
 
 // Prints a row for each chunk of the call's ciphertexts.
-void decrypt_chunks(Call& call, const Settings& settings, functions::ColumnCheck& columns,
+void decrypt_chunks(Call& call, const Settings& settings, Decryption& decryption,
                     const std::function<std::vector<Result>(ByteReader&)>& decrypt);
 
 // result_of(k) for each of `count` keys, on all threads.

@@ -5,6 +5,7 @@
 
 #include "cli/commands/presets.hpp"
 #include "cli/functions/clients.hpp"
+#include "cli/functions/table_sample.hpp"
 #include "core/base/text.hpp"
 #include "core/math/pairing/logarithm.hpp"
 
@@ -33,7 +34,15 @@ double result_per_unit(const IntegerTask& task, const functions::Shape& shape) {
 }
 
 std::int64_t largest_result(const IntegerTask& task, const functions::Shape& shape) {
-  const double largest = result_per_unit(task, shape) * static_cast<double>(task.y_units);
+  // The bound on a table's weights holds for their absolute sum too.
+  const double per_unit =
+      task.table ? static_cast<double>(task.x_units) : result_per_unit(task, shape);
+  const double largest = per_unit * static_cast<double>(task.y_units);
+  if (task.table && largest > static_cast<double>(Logarithm::largest_bound)) {
+    throw bad_input("a key for this table has {} weights, and the discrete logarithm allows {}",
+                    shape.weights(), Logarithm::largest_bound / task.x_units / task.x_units)
+        .with_hint("rlwe and paillier take wider tables");
+  }
   if (largest > static_cast<double>(Logarithm::largest_bound)) {
     throw bad_input(
         "these bounds allow results up to {:.3g}{}, too large to decrypt: the discrete logarithm "
@@ -68,7 +77,8 @@ Json settings_to_json(const Traits& traits, const Settings& settings) {
 }  // namespace
 
 OptionSpecs setup_options(const Traits& traits) {
-  const OptionSpecs specs = OptionSpecs{params_option} + IntegerTask::options();
+  const OptionSpecs specs = OptionSpecs{params_option} + IntegerTask::options() +
+                            (traits.degree == 1 ? sample_options() : OptionSpecs{});
   return traits.has_clients ? specs + OptionSpecs{clients_option} : specs;
 }
 
@@ -76,6 +86,10 @@ Settings settings_from_json(const Traits& traits, const Json& params) {
   refuse_unknown_settings(traits, params);
   const IntegerTask task = IntegerTask::from_json(params);
   const functions::Shape shape = shape_of(traits, params, task);
+  if (task.table &&
+      (shape.quadratic || (traits.hides_weights && task.length == task.table->names.size()))) {
+    throw bad_input("{} cannot take this table", traits.name);
+  }
   if (shape.entries() > traits.most_length) {
     throw bad_input("{} takes at most {} entries{}, not {}", traits.name, traits.most_length,
                     traits.has_clients ? " from all clients together" : "", shape.entries());
@@ -102,17 +116,17 @@ Json choose_params(const Traits& traits, const Options& options) {
   if (!options.has("params")) {
     params = {{"curve", name}};
   }
-  IntegerTask::apply(options, params);
   if (traits.has_clients && (options.has(clients_option.name) || !params.contains("clients"))) {
     params["clients"] =
         *options.require(clients_option.name).integer(clients_option.name, 1, most_clients);
   }
+  IntegerTask::apply(options, params, traits.hides_weights);
   return as_usage([&] { return checked(params); });
 }
 
 Description describe_settings(const Settings& settings) {
   const Curve& curve = *settings.curve;
-  Description description{settings.task.facts()};
+  Description description = settings.task.describe();
   description.facts.update(
       {{"curve", curve.name()},
        {"security_bits", curve.security_bits()},

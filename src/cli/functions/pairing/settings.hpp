@@ -12,6 +12,7 @@ struct Traits {
   std::size_t most_length;
   int degree;  // Of the result, in x.
   bool has_clients;
+  bool hides_weights = false;
 };
 
 struct Settings {

@@ -111,12 +111,12 @@ void issue_keys(Call& call) {
 }
 
 std::vector<Decryptor> read_function_keys(Call& call, const Settings& settings,
-                                          functions::ColumnCheck& columns) {
+                                          Decryption& decryption) {
   std::vector<Decryptor> keys;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
     const PublicKey public_key = read_public_key(file, settings);
-    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
+    for (auto chunks = decryption.keys_in(file); auto in = chunks.next();) {
       const FunctionKey key{pairing::read_weights(*in, settings),
                             settings.curve->g1().read(*in, 2)};
       in->expect_end();
@@ -130,10 +130,10 @@ void decrypt_rows(Call& call) {
   // The rows are not counted in advance. A table for this many costs one row little more.
   constexpr std::size_t likely_rows = 4;
   const Settings settings = call.params(settings_from_json);
-  functions::ColumnCheck columns(call.setup(), settings.shape());
-  const std::vector<Decryptor> keys = read_function_keys(call, settings, columns);
+  Decryption decryption(call, settings.task, settings.shape());
+  const std::vector<Decryptor> keys = read_function_keys(call, settings, decryption);
   const auto logarithm = pairing::standard_logarithm(settings, likely_rows * keys.size());
-  pairing::decrypt_chunks(call, settings, columns, [&](ByteReader& in) {
+  pairing::decrypt_chunks(call, settings, decryption, [&](ByteReader& in) {
     const Ciphertext ciphertext{settings.curve->g1().read(in, 2 * settings.task.length),
                                 settings.curve->g2().read(in, 2 * settings.task.length + 2)};
     return pairing::for_each_key(

@@ -74,7 +74,11 @@ Json choose_params(const Options& options) {
       const auto task = IntegerTask::for_setup(params, [](const IntegerTask& coarse, auto bounds) {
         return functions::finest_for_rlwe(in_units(coarse), bounds);
       });
-      return settings_to_json({task, derive_parameters(in_units(task))});
+      try {
+        return settings_to_json({task, derive_parameters(in_units(task))});
+      } catch (const Error& error) {
+        throw task.table ? error.with_hint("paillier takes wider tables") : error;
+      }
     });
   }
   const std::string name = options.text("params").value_or("standard");
@@ -109,7 +113,7 @@ void describe_lattice(const Parameters& parameters, Description& description) {
 
 Description describe(const Setup& setup) {
   const auto [task, p] = settings_from_json(setup.params);
-  Description description{task.facts()};
+  Description description = task.describe();
   describe_lattice(p, description);
   const std::uint64_t key_size = 4 * p.length + function_secret_size(p);
   const Header ciphertext{"ciphertext", setup};

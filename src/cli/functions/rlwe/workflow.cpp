@@ -1,10 +1,10 @@
 #include "cli/functions/rlwe/workflow.hpp"
 
 #include "cli/commands/presets.hpp"
-#include "cli/commands/results.hpp"
 #include "cli/functions/function_commands.hpp"
 #include "cli/functions/function_rows.hpp"
 #include "cli/functions/rlwe/settings.hpp"
+#include "cli/functions/table_sample.hpp"
 #include "core/base/progress.hpp"
 #include "core/format/setup_folder.hpp"
 #include "core/functions/stateful_key.hpp"
@@ -64,11 +64,11 @@ void issue_keys(Call& call) {
 
 // Every weight vector of every key file, in order.
 std::vector<FunctionKey> read_function_keys(Call& call, const Parameters& parameters,
-                                            functions::ColumnCheck& columns) {
+                                            Decryption& decryption) {
   std::vector<FunctionKey> keys;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
-    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
+    for (auto chunks = decryption.keys_in(file); auto in = chunks.next();) {
       FunctionKey& key = keys.emplace_back();
       key.weights.resize(parameters.length);
       in->fill(key.weights);
@@ -83,27 +83,27 @@ std::vector<FunctionKey> read_function_keys(Call& call, const Parameters& parame
 void decrypt_rows(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const Scheme scheme(settings.parameters);
-  functions::ColumnCheck columns(call.setup(), {settings.task.length});
-  const std::vector<FunctionKey> keys = read_function_keys(call, settings.parameters, columns);
+  Decryption decryption(call, settings.task, {settings.task.length});
+  const std::vector<FunctionKey> keys = read_function_keys(call, settings.parameters, decryption);
   std::vector<std::string> numbers(keys.size());
-  std::uint64_t row = 0;
   Progress progress("decrypting", 0);
   while (auto input = call.inputs.take()) {
     FileReader& file = input->file("ciphertext", call.setup());
-    for (auto chunks = columns.ciphertexts_in(file); auto in = chunks.next();) {
+    for (auto chunks = decryption.ciphertexts_in(file); auto in = chunks.next();) {
       const Ciphertext ciphertext = read_ciphertext(*in, scheme);
       in->expect_end();
       const auto products =
           at_place(file.name(), [&] { return decrypt(scheme, ciphertext, keys); });
       for (std::size_t j = 0; j < ciphertext.count; ++j) {
         for (std::size_t k = 0; k < keys.size(); ++k) {
-          numbers[k] = settings.task.format(std::to_string(products[k * ciphertext.count + j]));
+          numbers[k] = std::to_string(products[k * ciphertext.count + j]);
         }
-        write_numbers(call, row++, numbers);
+        decryption.write(numbers);
       }
       progress.advance(ciphertext.count);
     }
   }
+  decryption.finish();
 }
 
 }  // namespace
@@ -113,7 +113,7 @@ Workflow workflow() {
       .name = "rlwe",
       .summary = "inner products of encrypted vectors, from ring LWE",
       .example = "--length 3 --bound-x 100 --bound-y 10",
-      .setup_options = OptionSpecs{params_option} + IntegerTask::options(),
+      .setup_options = OptionSpecs{params_option} + IntegerTask::options() + sample_options(),
       .choose_params = choose_params,
       .describe = describe,
       .create = create,

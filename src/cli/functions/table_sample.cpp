@@ -1,0 +1,76 @@
+#include "cli/functions/table_sample.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "cli/functions/table_columns.hpp"
+
+namespace fetool {
+namespace {
+
+// In fewer rows, a column may keep one value by chance.
+constexpr std::size_t rows_to_tell_constants = 10;
+
+struct Extremes {
+  double least = HUGE_VAL;
+  double most = -HUGE_VAL;
+};
+
+}  // namespace
+
+const OptionSpecs& sample_options() {
+  static const OptionSpecs specs = [] {
+    OptionSpecs all = OptionSpecs{like_option} + input::reading_options();
+    std::erase_if(all, [](const OptionSpec& spec) {
+      return spec.name == "ids-header" || spec.name == "join-on" || spec.name == "allow-no-face";
+    });
+    return all;
+  }();
+  return specs;
+}
+
+functions::TableLayout read_sample(const Options& options) {
+  Source source = Source::open(*options.text(like_option.name));
+  functions::TableLayout table;
+  input::VectorReader reader(source, options, std::nullopt);
+  reader.before_columns([&](const input::Records& records, input::Reading& reading) {
+    const TableColumns columns(records, options);
+    if (columns.are_named() && table.names.empty()) {
+      table.names = columns.names_of(columns.numbers());
+    }
+    if (columns.are_named() || (columns.has_cells() && columns.numbers().size() == 1)) {
+      choose_columns(reading, columns.numbers());
+    }
+  });
+  std::vector<Extremes> seen;
+  std::size_t rows = 0;
+  for (; reader.next(); ++rows) {
+    const auto values = reader.reals();
+    input::refuse_if(values.size() > functions::most_columns,
+                     "{}: has {} columns, and a table may have {}", source.name(), values.size(),
+                     functions::most_columns);
+    seen.resize(values.size());
+    for (std::size_t column = 0; column < values.size(); ++column) {
+      seen[column] = {std::min(seen[column].least, values[column]),
+                      std::max(seen[column].most, values[column])};
+    }
+  }
+  while (table.names.size() < seen.size()) {
+    table.names.push_back(std::to_string(table.names.size()));
+  }
+  for (std::uint32_t column = 0; column < seen.size(); ++column) {
+    const auto [least, most] = seen[column];
+    table.ranges.push_back(functions::TableLayout::range_for(std::max(-least, most)));
+    // Zeros are more likely a rare event than a constant.
+    if (least == most && most != 0 && rows >= rows_to_tell_constants) {
+      table.constants.push_back(column);
+    }
+  }
+  if (table.constants.size() == seen.size()) {
+    table.constants.clear();
+  }
+  return at_place(source.name(),
+                  [&] { return functions::TableLayout::from_json(table.to_json()); });
+}
+
+}  // namespace fetool
