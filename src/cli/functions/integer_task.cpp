@@ -106,7 +106,7 @@ const std::vector<std::string>& IntegerTask::fields() {
 }
 
 bool IntegerTask::any_given(const Options& options) {
-  return std::ranges::any_of(IntegerTask::options() + sample_options(),
+  return std::ranges::any_of(IntegerTask::options() + like_options(),
                              [&](const OptionSpec& spec) { return options.has(spec.name); });
 }
 
@@ -115,7 +115,7 @@ void IntegerTask::apply(const Options& options, Json& params, bool hides_weights
     apply_sample(options, params, hides_weights);
     return;
   }
-  for (const OptionSpec& spec : sample_options()) {
+  for (const OptionSpec& spec : like_options()) {
     if (options.has(spec.name)) {
       throw usage_error("--{} says how to read the sample, and needs --like", spec.name);
     }

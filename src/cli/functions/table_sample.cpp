@@ -18,7 +18,7 @@ struct Extremes {
 
 }  // namespace
 
-const OptionSpecs& sample_options() {
+const OptionSpecs& like_options() {
   static const OptionSpecs specs = [] {
     OptionSpecs all = OptionSpecs{like_option} + input::reading_options();
     std::erase_if(all, [](const OptionSpec& spec) {

@@ -237,7 +237,7 @@ Workflow workflow() {
       .summary = "inner products of large values, or over several clients' vectors, from Paillier",
       .example = "--clients 3 --length 4 --bound-x 255 --bound-y 255",
       .setup_options =
-          OptionSpecs{params_option, clients_option} + IntegerTask::options() + sample_options(),
+          OptionSpecs{params_option, clients_option} + IntegerTask::options() + like_options(),
       .choose_params = choose_params,
       .describe = describe,
       .create = create,

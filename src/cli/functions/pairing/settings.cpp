@@ -78,7 +78,7 @@ Json settings_to_json(const Traits& traits, const Settings& settings) {
 
 OptionSpecs setup_options(const Traits& traits) {
   const OptionSpecs specs = OptionSpecs{params_option} + IntegerTask::options() +
-                            (traits.degree == 1 ? sample_options() : OptionSpecs{});
+                            (traits.degree == 1 ? like_options() : OptionSpecs{});
   return traits.has_clients ? specs + OptionSpecs{clients_option} : specs;
 }
 

@@ -113,7 +113,7 @@ Workflow workflow() {
       .name = "rlwe",
       .summary = "inner products of encrypted vectors, from ring LWE",
       .example = "--length 3 --bound-x 100 --bound-y 10",
-      .setup_options = OptionSpecs{params_option} + IntegerTask::options() + sample_options(),
+      .setup_options = OptionSpecs{params_option} + IntegerTask::options() + like_options(),
       .choose_params = choose_params,
       .describe = describe,
       .create = create,
