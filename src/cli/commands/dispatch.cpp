@@ -86,6 +86,7 @@ std::vector<Candidate> find_candidates(const Request& request, const FoundKeys& 
     const Workflow& workflow = workflow_of(key.header(), key.name());
     for (const Command& command : workflow.commands) {
       if (command.verb == request.verb && plays(key, command, found.whole_folder) &&
+          (command.condition == nullptr || command.condition(key.header().setup.params)) &&
           (!command.uses_routes || (!found.whole_folder && is_routed(request, key, command)))) {
         candidates.push_back({&workflow, &command});
       }

@@ -104,6 +104,16 @@ const char* words_for(Remedy remedy) {
     case Remedy::add_at_both_ends:
       return "--add belongs on both the device's step and the server's, with the person's own "
              "--token";
+    case Remedy::bring_into_step:
+      return "repeat the change where it was missed, or let `fetool gallery repair` rebuild one "
+             "server from the other two";
+    case Remedy::finish_rekeying:
+      return "run `fetool gallery rekey` again, or give {0} the key-update.msg of server-a; a "
+             "server that was restored needs `fetool gallery repair`";
+    case Remedy::rekey_after_repair:
+      return "`fetool gallery rekey` gives all three servers new ones";
+    case Remedy::set_everywhere:
+      return "run the same `fetool gallery set` at each server";
   }
   return "";
 }

@@ -41,6 +41,8 @@ struct Command {
   // It runs a whole exchange from one party's folder. It is chosen before that party's own command
   // if the party has a route, unless -o asks for the command's file.
   bool uses_routes = false;
+  // Optional: only setups with such parameters have the command.
+  bool (*condition)(const Json& params) = nullptr;
 };
 
 // What a choice of parameters comes to.

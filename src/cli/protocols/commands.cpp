@@ -63,6 +63,7 @@ Command command_for(const Protocol& protocol, std::string_view party, std::strin
 Command step_command(const Protocol& protocol, std::string_view party, const Step& step,
                      const SharedArguments& arguments) {
   Command command = command_for(protocol, party, step.name, {&step, 1}, *arguments, true);
+  command.condition = step.condition;
   command.run = [&step, arguments](Call& call) { Invocation(call, *arguments).run({&step, 1}); };
   return command;
 }

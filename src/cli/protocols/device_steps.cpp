@@ -277,7 +277,8 @@ void add_device(Call& call) {
                         target));
   const bool gave_rights =
       call.options.has(may_enroll_option.name) || call.options.has(quota_option.name);
-  if (gave_rights && call.command.party != everyone && call.command.party != server_role) {
+  if (gave_rights && call.command.party != everyone &&
+      !call.workflow.protocol->is_server(call.command.party)) {
     call.console.warn("--may-enroll and --quota count only at the server, so give them there too");
   }
 }
@@ -319,7 +320,7 @@ void list_devices(Call& call) {
   std::map<std::string, std::optional<store::Rights>> at_server;
   for (Party& party : Parties(call)) {
     for (store::Device& device : store::Devices(party.database()).list()) {
-      if (party.role() == server_role) {
+      if (call.workflow.protocol->is_server(party.role())) {
         at_server[device.identity.name] = device.rights;
       }
       const auto same = std::ranges::find(all, device.identity.name,
@@ -336,15 +337,8 @@ void list_devices(Call& call) {
   }
 }
 
-void set_devices(Call& call) {
-  if (call.request.operands.empty() || call.options.names().empty()) {
-    throw usage_error(
-        "device set needs a device's name, and --may-enroll, --may-not-enroll or --quota");
-  }
-  Site site(*call.workflow.protocol, call.keys, call.passphrase, false);
-  const store::Database& database = site.party(server_role).database();
+void change_rights(const Call& call, const store::Database& database) {
   const store::Devices devices(database);
-  store::Transaction transaction(database);
   for (const std::string& name : call.request.operands) {
     const auto device = devices.find(name);
     if (!device) {
@@ -361,7 +355,22 @@ void set_devices(Call& call) {
                      (rights.may_enrol ? may_enroll_option : may_not_enroll_option).name,
                      rights.quota)});
   }
-  transaction.commit();
+}
+
+void set_devices(Call& call) {
+  if (call.request.operands.empty() || call.options.names().empty()) {
+    throw usage_error(
+        "device set needs a device's name, and --may-enroll, --may-not-enroll or --quota");
+  }
+  Site site(*call.workflow.protocol, call.keys, call.passphrase, false);
+  std::deque<store::Transaction> transactions;
+  for (const std::string_view server : site.protocol().servers) {
+    if (site.has(server)) {
+      transactions.emplace_back(site.party(server).database());
+      change_rights(call, site.party(server).database());
+    }
+  }
+  std::ranges::for_each(transactions, &store::Transaction::commit);
   call.console.note("changed " + join(call.request.operands, ", "));
 }
 
@@ -402,7 +411,13 @@ void add_device_commands(Workflow& workflow) {
       no_passphrase_option};
   const OptionSpecs listing{{"long", "", "also print whether each may enrol, and its quota"}};
   const OptionSpecs setting{may_enroll_option, may_not_enroll_option, quota_option};
-  workflow.commands.push_back({server_role, "device set", operands, nothing, setting, set_devices});
+  std::vector<std::string_view> deciding = workflow.protocol->servers;
+  if (deciding.size() > 1) {
+    deciding.push_back(everyone);
+  }
+  for (const std::string_view party : deciding) {
+    workflow.commands.push_back({party, "device set", operands, nothing, setting, set_devices});
+  }
   for (const std::string_view party : parties_with_stores(*workflow.protocol)) {
     workflow.commands.push_back({party, "device add", operands, new_folder, adding, add_device});
     workflow.commands.push_back({party, "device list", nothing, results, listing, list_devices});

@@ -120,7 +120,7 @@ void run_policy(Call& call) {
     std::string plain = fmt::format("{}\tlog-ids {}\tlog-days {}", escape_unprintable(party.name),
                                     policy.log_ids ? "yes" : "no", policy.log_days);
     Json line{{"party", party.name}, {"log_ids", policy.log_ids}, {"log_days", policy.log_days}};
-    if (party.role == server_role && !is_login(*call.workflow.protocol)) {
+    if (call.workflow.protocol->is_server(party.role) && !is_login(*call.workflow.protocol)) {
       plain += fmt::format("\tid-quota {}", policy.id_quota);
       line["id_quota"] = policy.id_quota;
     }
@@ -138,7 +138,8 @@ void add_log_commands(Workflow& workflow) {
     OptionSpecs of_policy{
         {"log-ids", "WORD", "yes or no: whether the log holds ids (at first: no)"},
         {"log-days", "N", "how long the log keeps an entry (at first: 90)"}};
-    if ((party == everyone || party == server_role) && !is_login(*workflow.protocol)) {
+    if ((party == everyone || workflow.protocol->is_server(party)) &&
+        !is_login(*workflow.protocol)) {
       of_policy.push_back(
           {"id-quota", "N",
            "the most probes an hour that claim one id; 0 for no limit (at first: 2000)"});

@@ -23,7 +23,7 @@ class StatusReport {
       : call_(call), party_(key), now_(store::peek_time(party_.database)) {}
 
   void write() {
-    if (party_.role == server_role) {
+    if (protocol().is_server(party_.role)) {
       write_gallery();
       write_quotas();
     } else {
@@ -49,9 +49,28 @@ class StatusReport {
   void write_gallery() {
     const std::int64_t enrolled = store::head_count(party_.database);
     line("gallery", true, fmt::format("{} enrolled", enrolled), {{"enrolled", enrolled}});
+    if (call_.command.party == everyone && party_.role != protocol().hub()) {
+      const auto hub = std::ranges::find(call_.keys, protocol().hub(), [](const FileReader& key) {
+        return party_of(key.header());
+      });
+      write_step(protocol().hub(),
+                 hub != call_.keys.end() && standing_of(PartyStore(*hub)) == standing_of(party_));
+    }
     if (is_login(protocol())) {
       write_lockouts(tuned(call_.setup().params, store::Policy::of(party_.database).tuning));
     }
+  }
+
+  Json standing_of(const PartyStore& server) const {
+    return {protocol().facts(server.role, server.database),
+            store::Policy::of(server.database).tuning};
+  }
+
+  void write_step(std::string_view peer, bool is_in_step) {
+    line("step", is_in_step,
+         is_in_step ? fmt::format("is in step with {}", peer)
+                    : fmt::format("is out of step with {}; see `fetool gallery repair`", peer),
+         {{"peer", peer}});
   }
 
   void write_lockouts(const Json& params) {
@@ -137,14 +156,18 @@ class StatusReport {
              fmt::format("there is no route to {}", peer));
         continue;
       }
+      std::string theirs;
       try {
-        router.greet(peer);
+        theirs = router.greet(peer);
       } catch (const Error& error) {
         // Its hint would be to run this command.
         tell(false, "fails", fmt::format("the route to {} fails: {}", peer, error.what()));
         continue;
       }
       tell(true, "answers", fmt::format("{} answers", peer));
+      if (protocol().is_server(party_.role) && protocol().is_server(peer)) {
+        write_step(peer, theirs == site.party(party_.role).describe_gallery().revision);
+      }
     }
   }
 

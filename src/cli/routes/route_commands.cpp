@@ -107,10 +107,11 @@ void add_route_commands(Workflow& workflow) {
     }
   };
   add_for(everyone, true);
-  const auto called = routes::needed_routes(*workflow.protocol, server_role);
+  const std::string_view hub = workflow.protocol->hub();
+  const auto called = routes::needed_routes(*workflow.protocol, hub);
   for (const Role& role : workflow.protocol->roles) {
     if (role.kind != Role::shard) {
-      add_for(role.name, role.name == server_role || std::ranges::count(called, role.name) > 0);
+      add_for(role.name, role.name == hub || std::ranges::count(called, role.name) > 0);
     }
   }
 }

@@ -51,6 +51,10 @@ enum class Remedy : std::uint8_t {
   try_again,
   remove_at_server,
   add_at_both_ends,
+  bring_into_step,
+  finish_rekeying,  // The server.
+  rekey_after_repair,
+  set_everywhere,
 };
 
 }  // namespace fetool

@@ -132,6 +132,12 @@ struct Kernels {
   void (*panel_hamming)(std::uint32_t* differing, std::uint32_t* overlap, const ShiftedCode&,
                         const std::uint32_t* codes, const std::uint32_t* masks, std::size_t words);
 
+  // out[r * window_count + w] = the inner product, modulo 2^32, of windows[w] and the `length`
+  // words at rows + r * stride.
+  void (*window_products)(std::uint32_t* out, const std::uint32_t* rows, std::size_t stride,
+                          std::size_t row_count, const std::uint32_t* const* windows,
+                          std::size_t window_count, std::size_t length);
+
   // XXH3, 64 bits.
   std::uint64_t (*checksum)(const std::uint8_t* bytes, std::size_t size, std::uint64_t seed);
 

@@ -19,7 +19,7 @@ constexpr std::string_view any_role = "any";
 // A message is a struct with two members: `kind`, which is one of these, and `fields(Wire&)`.
 struct MessageKind {
   std::string_view name;
-  std::array<std::string_view, 3> senders;  // The roles that may send it.
+  std::array<std::string_view, 4> senders;  // The roles that may send it.
   std::string_view holder;                  // Who may hold its file, for `inspect`.
 };
 

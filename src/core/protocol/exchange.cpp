@@ -69,7 +69,7 @@ void run_steps(std::span<const Step> steps, Site& site, Mailbox mailbox, Caller&
   std::vector<Turn> turns;
   for (const Step& step : steps) {
     for (const std::string_view role : step.roles) {
-      if (site.has(role) || (site.together() && step.needs_party)) {
+      if (step.is_in(site.setup()) && (site.has(role) || (site.together() && step.needs_party))) {
         turns.push_back({&step, &site.party(role)});
       }
     }
@@ -87,7 +87,8 @@ void run_steps(std::span<const Step> steps, Site& site, Mailbox mailbox, Caller&
           caller.write(outcome.message);
         } else if (outcome.message) {
           messages.post(outcome.message);
-        } else if (outcome.result.has_value()) {
+        } else if (outcome.result.has_value() &&
+                   (&turn == &turns.back() || (&turn + 1)->step != turn.step)) {
           caller.take_result(outcome.result);
         }
       }

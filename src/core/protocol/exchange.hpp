@@ -64,7 +64,7 @@ struct Outcome {
 
 // A method of a party, with what its signature says of it. step() makes one.
 struct Step {
-  std::vector<std::string_view> roles;  // Each of these runs it.
+  std::vector<std::string_view> roles;  // Each of these runs it. The last one's result counts.
   // The command that runs it alone, on files. Without one it runs only within its exchange.
   std::string_view name;
   const MessageKind* takes = nullptr;
@@ -74,12 +74,19 @@ struct Step {
   std::type_index result = typeid(void);
   std::function<Outcome(Party&, std::span<const Envelope>, Caller&)> run;
   bool needs_party = true;
+  bool (*condition)(const Json& params) = nullptr;
 
   // The same step, but a whole folder that lacks the party goes on without it.
   Step if_present() && {
     needs_party = false;
     return std::move(*this);
   }
+  // The same step, but only setups with such parameters have it.
+  Step only_if(bool (*holds)(const Json& params)) && {
+    condition = holds;
+    return std::move(*this);
+  }
+  bool is_in(const Setup& setup) const { return condition == nullptr || condition(setup.params); }
 };
 
 // Steps in the order in which they run. Each takes the messages of its kind, whether they come

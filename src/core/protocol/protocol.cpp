@@ -21,6 +21,10 @@ bool Protocol::is_device(std::string_view role) const {
   return found != nullptr && found->is_device();
 }
 
+bool Protocol::is_server(std::string_view role) const {
+  return std::ranges::count(servers, role) > 0;
+}
+
 std::vector<FileKind> Protocol::kinds() const {
   std::vector<FileKind> all = other_kinds;
   for (const Exchange& exchange : exchanges) {

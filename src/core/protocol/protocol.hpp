@@ -44,6 +44,8 @@ struct StoreAtRestore {
 // All that the rest of the program knows of a protocol.
 struct Protocol {
   std::vector<Role> roles;
+  // The roles that keep a gallery, and say what devices may do. The first is the hub of the routes.
+  std::vector<std::string_view> servers{server_role};
   std::vector<Exchange> exchanges;
   // The files that no step makes: stored ones, and messages that travel only inside others.
   std::vector<FileKind> other_kinds;
@@ -67,6 +69,8 @@ struct Protocol {
   const Role* find_role(std::string_view name) const;
   const Exchange* find_exchange(Exchange::Use use) const;
   bool is_device(std::string_view role) const;
+  bool is_server(std::string_view role) const;
+  std::string_view hub() const { return servers.front(); }
   std::vector<FileKind> kinds() const;
 };
 

@@ -44,18 +44,22 @@ FileReader open_bulk_file(const std::filesystem::path& folder, std::string_view 
   return file;
 }
 
+Descriptor lock_in_turn(const std::filesystem::path& folder, Access access) {
+  // A folder that cannot be written to has no writer to wait for.
+  const std::filesystem::path queue = folder / queue_name;
+  mkdir(queue.c_str(), 0700);
+  const Descriptor turn =
+      ::access(queue.c_str(), R_OK) == 0 ? lock_folder(queue, LOCK_EX) : Descriptor();
+  return lock_folder(folder, access == Access::read ? LOCK_SH : LOCK_EX);
+}
+
 BulkFiles::BulkFiles(const Database& database, Setup setup, const Folder& folder, Access access)
     : database_(database),
       setup_(std::move(setup)),
       description_(folder),
       folder_(folder_of(database.path()) / folder.name) {
   make_private_folder(folder_);
-  // A folder that cannot be written to has no writer to wait for.
-  const std::filesystem::path queue = folder_ / queue_name;
-  mkdir(queue.c_str(), 0700);
-  const Descriptor turn =
-      ::access(queue.c_str(), R_OK) == 0 ? lock_folder(queue, LOCK_EX) : Descriptor();
-  lock_ = lock_folder(folder_, access == Access::read ? LOCK_SH : LOCK_EX);
+  lock_ = lock_in_turn(folder_, access);
   if (access == Access::change) {
     transaction_.emplace(database_);
   }

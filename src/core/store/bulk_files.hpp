@@ -19,6 +19,10 @@ std::string bulk_name(std::int64_t number);
 FileReader open_bulk_file(const std::filesystem::path& folder, std::string_view kind,
                           const Setup& setup, std::int64_t number);
 
+// Waits for a folder's lock, which readers share. A change waits only for the readers that have it
+// already, since later ones queue behind it.
+Descriptor lock_in_turn(const std::filesystem::path& folder, Access access);
+
 // Large files in a folder beside a database, which names them by number. A file is written once,
 // is on the disk before the commit that names it, and is deleted after the commit that forgets it.
 // So a crash leaves the old state or the new, and at worst files that the next change deletes.
@@ -30,8 +34,7 @@ class BulkFiles {
     std::string_view in_use;  // A query for the numbers of the files to keep.
   };
 
-  // Waits for the folder's lock, which readers share. A change waits only for the readers that have
-  // it already, since later ones queue behind it. It also starts a transaction.
+  // Waits for the folder's lock. A change also starts a transaction.
   BulkFiles(const Database& database, Setup setup, const Folder& folder, Access access);
   BulkFiles(const BulkFiles&) = delete;
   BulkFiles& operator=(const BulkFiles&) = delete;

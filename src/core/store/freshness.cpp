@@ -65,6 +65,17 @@ void Freshness::take_own(const std::string& gate, const Stamp& stamp,
   use_up(gate, stamp, lifetime);
 }
 
+bool Freshness::is_first(const std::string& gate, const Tag& tag,
+                         std::chrono::seconds lifetime) const {
+  if (has_row(database_, "stamps", "gate = ?1 AND tag = ?2", gate, tag)) {
+    return false;
+  }
+  forget_expired();
+  database_.run("INSERT INTO stamps VALUES (?, ?, 0, ?)", gate, tag,
+                now_ + std::chrono::milliseconds(lifetime).count());
+  return true;
+}
+
 void Freshness::give_back(const std::string& gate, const Stamp& stamp) const {
   database_.run("DELETE FROM stamps WHERE gate = ? AND tag = ?", gate, stamp.tag);
 }

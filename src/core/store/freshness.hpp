@@ -39,6 +39,8 @@ class Freshness {
   // One that this party issued is dated by its store, which cannot be set back.
   void take_own(const std::string& gate, const Stamp& stamp, std::chrono::seconds lifetime) const;
 
+  // For a search that may be repeated, and must be counted once: whether its tag is new here.
+  bool is_first(const std::string& gate, const Tag& tag, std::chrono::seconds lifetime) const;
   // Undoes `take`, for a step that failed before it gave anything out.
   void give_back(const std::string& gate, const Stamp& stamp) const;
 

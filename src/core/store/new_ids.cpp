@@ -11,6 +11,18 @@ namespace fetool::store {
 
 void check_new_ids(const Database& database, std::string_view table,
                    std::span<const std::string> fresh) {
+  check_new_ids(fresh, [&](const TakeId& take) {
+    for (Query rows = database.query(fmt::format("SELECT id FROM {}", table)); rows.next();) {
+      take(text_of(rows.bytes(0)));
+    }
+  });
+}
+
+void check_new_ids(std::span<const std::string> fresh,
+                   const std::function<void(const TakeId&)>& stored) {
+  if (fresh.empty()) {
+    return;
+  }
   std::unordered_map<std::string, std::string_view> by_appearance;
   const auto require_same = [](std::string_view id, std::string_view other) {
     if (id != other) {
@@ -25,13 +37,11 @@ void check_new_ids(const Database& database, std::string_view table,
     check_new_id(id);
     require_same(id, by_appearance.emplace(appearance_of(id), id).first->second);
   }
-  Query rows = database.query(fmt::format("SELECT id FROM {}", table));
-  while (!fresh.empty() && rows.next()) {
-    const std::string_view stored = text_of(rows.bytes(0));
-    if (const auto twin = by_appearance.find(appearance_of(stored)); twin != by_appearance.end()) {
-      require_same(twin->second, stored);
+  stored([&](std::string_view id) {
+    if (const auto twin = by_appearance.find(appearance_of(id)); twin != by_appearance.end()) {
+      require_same(twin->second, id);
     }
-  }
+  });
 }
 
 }  // namespace fetool::store

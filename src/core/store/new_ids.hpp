@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <string>
 
@@ -12,5 +13,9 @@ namespace fetool::store {
 // ids may be in it already or not.
 void check_new_ids(const Database& database, std::string_view table,
                    std::span<const std::string> fresh);
+// The same for the ids that `stored` gives.
+using TakeId = std::function<void(std::string_view)>;
+void check_new_ids(std::span<const std::string> fresh,
+                   const std::function<void(const TakeId&)>& stored);
 
 }  // namespace fetool::store

@@ -129,6 +129,17 @@ CREATE INDEX policy_copy ON policy (log_ids, log_days, id_quota, tuning);
 )");
 }
 
+void add_share_gallery(const Database& database) {
+  database.run_script(R"(
+CREATE TABLE share_gallery (key TEXT NOT NULL, roster BLOB NOT NULL, people INTEGER NOT NULL,
+  key_update BLOB NOT NULL);
+CREATE INDEX share_gallery_copy ON share_gallery (key, roster, people, key_update);
+CREATE TABLE share_blocks (file INTEGER PRIMARY KEY, first_key BLOB NOT NULL, rows INTEGER NOT NULL,
+  longest_id INTEGER NOT NULL);
+CREATE INDEX share_blocks_copy ON share_blocks (first_key, rows, longest_id);
+)");
+}
+
 }  // namespace
 
 const Schema& party_schema() {
@@ -143,6 +154,7 @@ const Schema& party_schema() {
                                  add_rights_and_log,            // 7
                                  add_routes,                    // 8
                                  add_samples_and_tuning,        // 9
+                                 add_share_gallery,  // 10
                              }};
   return schema;
 }

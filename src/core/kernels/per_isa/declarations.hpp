@@ -30,6 +30,7 @@ FETOOL_KERNEL(keystream);
 FETOOL_KERNEL(gaussian);
 FETOOL_KERNEL(panel_products);
 FETOOL_KERNEL(panel_hamming);
+FETOOL_KERNEL(window_products);
 FETOOL_KERNEL(checksum);
 
 #undef FETOOL_KERNEL

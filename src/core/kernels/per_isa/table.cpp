@@ -25,6 +25,7 @@ constinit const Kernels all_kernels{
     .gaussian = gaussian,
     .panel_products = panel_products,
     .panel_hamming = panel_hamming,
+    .window_products = window_products,
     .checksum = checksum,
     .vector_bits = 8 * vector_bytes,
 };

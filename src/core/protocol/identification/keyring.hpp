@@ -73,10 +73,11 @@ class Keyring {
   // Unless the party has this key or a newer one, `key` takes the place of all that it has.
   void replace(const StoredKey& key);
 
- private:
+  // For a protocol with other rules than those.
   const std::vector<StoredKey>& keys();
   void edit(const std::function<void(std::vector<StoredKey>&)>& change);
 
+ private:
   Party& party_;
   std::vector<StoredKey> keys_;
   std::array<std::int64_t, 3> file_state_{};

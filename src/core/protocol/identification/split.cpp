@@ -17,16 +17,6 @@ std::vector<ShardEntry> entries_of(const store::LastSplit& split, const store::D
   return read_shard_entries(in);
 }
 
-std::size_t shards_wanted(const SplitOrder& order, const store::Database& database) {
-  if (order.shards) {
-    return *order.shards;
-  }
-  if (const auto last = store::LastSplit::of(database)) {
-    return entries_of(*last, database).size();
-  }
-  throw usage_error("the gallery has not been split before").with_remedy(Remedy::give_shard_count);
-}
-
 // Every secret of a shard follows from the server's and from what the shard holds. So a shard that
 // has not changed is written again byte for byte, and a lost one can be.
 class ShardWriter {
@@ -87,17 +77,25 @@ class ShardWriter {
 
 }  // namespace
 
-Split split_gallery(Party& server, const GalleryFormat& format, const SplitOrder& order,
-                    const std::function<const store::BlockGallery&()>& lock) {
-  Split split{shards_wanted(order, server.database())};
+std::size_t shards_wanted(const SplitOrder& order, const store::Database& database) {
+  if (order.shards) {
+    return *order.shards;
+  }
+  if (const auto last = store::LastSplit::of(database)) {
+    return entries_of(*last, database).size();
+  }
+  throw usage_error("the gallery has not been split before").with_remedy(Remedy::give_shard_count);
+}
+
+std::vector<std::filesystem::path> prepare_split(const SplitOrder& order, const Setup& setup, std::size_t shards) {
   std::vector<std::filesystem::path> surplus;
   for (std::size_t number = 0; number < most_shards; ++number) {
-    if (const auto key = earlier_shard(order.target / shard_name(number), server.setup())) {
+    if (const auto key = earlier_shard(order.target / shard_name(number), setup)) {
       if (key->is_protected() && !order.passphrase && !order.may_unprotect) {
         throw usage_error("{}: has a passphrase, which this split would take off", key->name())
             .with_remedy(Remedy::protect_shards);
       }
-      if (number >= split.shards) {
+      if (number >= shards) {
         surplus.push_back(order.target / shard_name(number));
       }
     }
@@ -105,7 +103,13 @@ Split split_gallery(Party& server, const GalleryFormat& format, const SplitOrder
   if (order.passphrase) {
     order.passphrase->new_protection(order.target);  // So that no prompt waits with the lock held.
   }
+  return surplus;
+}
 
+Split split_gallery(Party& server, const GalleryFormat& format, const SplitOrder& order,
+                    const std::function<const store::BlockGallery&()>& lock) {
+  Split split{shards_wanted(order, server.database())};
+  const auto surplus = prepare_split(order, server.setup(), split.shards);
   const store::BlockGallery& gallery = lock();
   std::filesystem::create_directories(order.target);
   ShardWriter writer(server, gallery, format, split.shards, order.passphrase.get());

@@ -19,6 +19,13 @@ struct Split {
   std::int64_t templates = 0;
 };
 
+// As many as the order says, or else as the last split made.
+std::size_t shards_wanted(const SplitOrder& order, const store::Database& database);
+// Refuses a target that the order must not write to, and asks for the shards' passphrase. Returns
+// the shards there that are no longer wanted.
+std::vector<std::filesystem::path> prepare_split(const SplitOrder& order, const Setup& setup,
+                                                 std::size_t shards);
+
 // Writes the shards, or brings them up to date, and records them. `lock` locks the gallery.
 Split split_gallery(Party& server, const GalleryFormat& format, const SplitOrder& order,
                     const std::function<const store::BlockGallery&()>& lock);

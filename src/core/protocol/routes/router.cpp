@@ -5,6 +5,7 @@
 #include "core/base/remedy.hpp"
 #include "core/protocol/freshness.hpp"
 #include "core/protocol/results.hpp"
+#include "core/store/bulk_files.hpp"
 
 namespace fetool::routes {
 namespace {
@@ -20,7 +21,7 @@ void add_callable_roles(std::vector<std::string_view>& roles, const Protocol& pr
                         std::span<const Step> steps) {
   for (const Step& step : steps) {
     for (const std::string_view role : step.roles) {
-      if (role != server_role && !protocol.is_device(role)) {
+      if (role != protocol.hub() && !protocol.is_device(role)) {
         add_role(roles, role);
       }
     }
@@ -41,9 +42,9 @@ bool plays(std::string_view role, const Step& step) {
 std::vector<std::string_view> needed_routes(const Protocol& protocol, std::string_view role) {
   std::vector<std::string_view> roles;
   for (const Exchange& exchange : protocol.exchanges) {
-    if (role != server_role && exchange.may_start(role)) {
-      add_role(roles, server_role);
-    } else if (role == server_role && !exchange.starters.empty()) {
+    if (role != protocol.hub() && exchange.may_start(role)) {
+      add_role(roles, protocol.hub());
+    } else if (role == protocol.hub() && !exchange.starters.empty()) {
       std::vector<std::string_view> called;
       add_callable_roles(called, protocol, exchange.steps);
       for (const std::string_view other : called) {
@@ -81,6 +82,10 @@ class Router::StepCaller final : public Caller {
   Awaited awaited_;
 };
 
+std::string_view Router::hub() const {
+  return own_.site().protocol().hub();
+}
+
 bool Router::has_route(std::string_view peer) {
   return store::Routes(own_.database()).find(peer).has_value();
 }
@@ -109,23 +114,25 @@ void Router::connect(const std::vector<std::string_view>& peers, Clock::time_poi
   }
 }
 
-void Router::greet(std::string_view peer) {
+std::string Router::greet(std::string_view peer) {
   links_.erase(peer);
   connect({peer}, Clock::now() + greeting_time);
+  return links_.at(peer)->key();
 }
 
 std::vector<std::string_view> Router::peers_of(std::span<const Step> steps) const {
   std::vector<std::string_view> peers;
-  if (own_.role() == server_role) {
+  if (is_hub()) {
     add_callable_roles(peers, own_.site().protocol(), steps);
   } else if (!std::ranges::all_of(steps,
                                   [&](const Step& step) { return plays(own_.role(), step); })) {
-    peers.push_back(server_role);
+    peers.push_back(hub());
   }
   return peers;
 }
 
-void Router::hand_over(std::size_t first, std::size_t end, Leg& leg, Caller& caller) {
+std::vector<std::string_view> Router::send_orders(std::size_t first, std::size_t end, Leg& leg,
+                                                  Caller& caller) {
   const auto steps = std::span(leg.exchange->steps).subspan(first, end - first);
   const bool is_starter = leg.starter == own_.name();
   Order order{.exchange = leg.exchange - own_.site().protocol().exchanges.data(),
@@ -141,20 +148,23 @@ void Router::hand_over(std::size_t first, std::size_t end, Leg& leg, Caller& cal
         argument.fields(caller.find_argument(argument.type), chunk);
       }
     }
-    for (const Envelope& message : leg.messages.of_kind(step.takes)) {
-      order.enclosures.add(message);
-    }
+  }
+  for (const Envelope& message : leg.messages.of_kind(steps.front().takes)) {
+    order.enclosures.add(message);
   }
   order.arguments = arguments.take();
 
   const Clock::time_point deadline = is_starter ? Clock::now() + patience_ : leg.deadline;
-  const std::vector<std::string_view> peers = peers_of(steps);
+  std::vector<std::string_view> peers = peers_of(steps);
   connect(peers, deadline);
   for (const std::string_view peer : peers) {
     links_.at(peer)->send(order, deadline);
   }
-  // Every reply is read, even after a refusal, so that no party is cut off in the middle of its
-  // step.
+  return peers;
+}
+
+// Every reply is read, even after a refusal, so that no party is cut off in the middle of its step.
+void Router::take_replies(const std::vector<std::string_view>& peers, Leg& leg) {
   std::exception_ptr refusal;
   for (const std::string_view peer : peers) {
     try {
@@ -172,8 +182,12 @@ void Router::hand_over(std::size_t first, std::size_t end, Leg& leg, Caller& cal
   if (refusal) {
     std::rethrow_exception(refusal);
   }
-  if (is_starter) {
-    take_results(steps, leg, caller);
+}
+
+void Router::hand_over(std::size_t first, std::size_t end, Leg& leg, Caller& caller) {
+  take_replies(send_orders(first, end, leg, caller), leg);
+  if (leg.starter == own_.name()) {
+    take_results(std::span(leg.exchange->steps).subspan(first, end - first), leg, caller);
   }
 }
 
@@ -184,24 +198,32 @@ void Router::take_results(std::span<const Step> steps, Leg& leg, Caller& caller)
       continue;
     }
     const std::vector<Envelope> results = std::exchange(leg.results, {});
-    const auto result =
-        results.size() == 1 ? std::optional(results[0].open<Result>(own_)) : std::nullopt;
-    if (!result || !plays(result->sender().role, step) || (*result)->tag != leg.tag ||
-        step.result != (*result)->value.type()) {
-      throw Error(
-          Failure::system,
-          fmt::format("the {}'s result did not come, or is for another request", step.roles[0]));
+    std::optional<Verified<Result>> result;
+    for (const std::string_view role : step.roles) {
+      const auto sent = std::ranges::find(results, role, &Envelope::sender);
+      result = sent == results.end() ? std::nullopt : std::optional(sent->open<Result>(own_));
+      if (!result || (*result)->tag != leg.tag || step.result != (*result)->value.type()) {
+        throw Error(Failure::system,
+                    fmt::format("the {}'s result did not come, or is for another request", role));
+      }
     }
-    caller.take_result((*result)->value);
+    caller.take_result(result.value()->value);
   }
 }
 
 void Router::run_from(std::size_t index, Leg& leg, Caller& caller,
                       const std::function<void()>& finish) {
   const std::vector<Step>& steps = leg.exchange->steps;
-  while (index < leg.end && !plays(own_.role(), steps[index])) {
+  const auto is_own = [&](const Step& step) {
+    return step.is_in(own_.setup()) && plays(own_.role(), step);
+  };
+  while (index < leg.end && !is_own(steps[index])) {
+    if (!steps[index].is_in(own_.setup())) {
+      ++index;
+      continue;
+    }
     std::size_t end = index + 1;
-    while (own_.role() != server_role && end < leg.end && !plays(own_.role(), steps[end])) {
+    while (!is_hub() && end < leg.end && !plays(own_.role(), steps[end])) {
       ++end;
     }
     hand_over(std::exchange(index, end), end, leg, caller);
@@ -216,17 +238,40 @@ void Router::run_from(std::size_t index, Leg& leg, Caller& caller,
     throw Error(Failure::system, fmt::format("the {} was sent {} messages of the kind {}",
                                              own_.role(), given, step.takes->name));
   }
+  // Where the hub shares a step with others, they all work at once.
+  std::vector<std::string_view> peers;
+  if (is_hub() && !peers_of({&step, 1}).empty()) {
+    peers = send_orders(index, index + 1, leg, caller);
+  }
   StepCaller own_caller(leg, caller, [&] {
+    take_replies(std::exchange(peers, {}), leg);
     leg.tag = std::exchange(own_.probe_tag, std::nullopt).value_or(leg.tag);
     run_from(index + 1, leg, caller, finish);
   });
-  run_steps({&step, 1}, own_.site(), leg.messages, own_caller);
+  try {
+    run_steps({&step, 1}, own_.site(), leg.messages, own_caller);
+  } catch (...) {
+    try {
+      take_replies(peers, leg);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): the first failure is told
+    }
+    throw;
+  }
 }
 
 void Router::run_leg(Leg& leg, Caller& caller, const std::function<void()>& finish) {
   // Before any step, so that nothing is spent on an exchange that a missing party would end.
   connect(peers_of(leg.steps()), leg.deadline);
-  run_from(leg.first, leg, caller, finish);
+  // Or a search could fall between one server's part of a change and another's.
+  Descriptor turn;
+  if (is_hub() && own_.site().protocol().servers.size() > 1) {
+    turn = store::lock_in_turn(
+        own_.folder(), leg.exchange->decides() ? store::Access::read : store::Access::change);
+  }
+  run_from(leg.first, leg, caller, [&] {
+    turn = Descriptor();
+    finish();
+  });
 }
 
 void Router::run_once(const Exchange& exchange, Caller& caller) {
@@ -242,9 +287,9 @@ void Router::run_once(const Exchange& exchange, Caller& caller) {
 void Router::run(const Exchange& exchange, Caller& caller, Clock::duration patience) {
   patience_ = patience;
   const auto catch_up_and_run = [&] {
-    if (own_.role() != server_role) {
-      connect({server_role}, Clock::now() + patience);
-      if (own_.is_behind(links_.at(server_role)->key())) {
+    if (!is_hub()) {
+      connect({hub()}, Clock::now() + patience);
+      if (own_.is_behind(links_.at(hub())->key())) {
         run_once(*own_.site().protocol().find_exchange(Exchange::catching_up), caller);
       }
     }

@@ -4,8 +4,8 @@
 #include "core/protocol/site.hpp"
 
 // Running an exchange over routes. The party that begins one runs its own steps, and hands each run
-// of the others to the server. The server runs its own, and hands each other step to its party. So
-// a device needs one route, and what servers say to each other never passes through it.
+// of the others to the protocol's hub. The hub runs its own, and hands each other step to its
+// party. So a device needs one route, and what servers say to each other never passes through it.
 namespace fetool::routes {
 
 // Some steps of an exchange, on behalf of the party that began it.
@@ -37,8 +37,8 @@ class Router {
   explicit Router(Party& own) : own_(own) {}
 
   bool has_route(std::string_view peer);
-  // Throws whatever keeps the peer from answering.
-  void greet(std::string_view peer);
+  // Throws whatever keeps the peer from answering. Returns the `key` of its reply.
+  std::string greet(std::string_view peer);
 
   // The whole of an exchange that this party may begin. Each wait for the others lasts `patience`
   // at most, and longer only as large messages earn it.
@@ -53,6 +53,12 @@ class Router {
   void connect(const std::vector<std::string_view>& peers, Clock::time_point deadline);
   std::vector<std::string_view> peers_of(std::span<const Step> steps) const;
   void run_from(std::size_t index, Leg& leg, Caller& caller, const std::function<void()>& finish);
+  std::string_view hub() const;
+  bool is_hub() const { return own_.role() == hub(); }
+  // Returns the parties whose replies are due.
+  std::vector<std::string_view> send_orders(std::size_t first, std::size_t end, Leg& leg,
+                                            Caller& caller);
+  void take_replies(const std::vector<std::string_view>& peers, Leg& leg);
   void hand_over(std::size_t first, std::size_t end, Leg& leg, Caller& caller);
   void take_results(std::span<const Step> steps, Leg& leg, Caller& caller);
   void run_once(const Exchange& exchange, Caller& caller);

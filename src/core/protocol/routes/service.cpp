@@ -120,6 +120,8 @@ class Service {
  private:
   static constexpr std::chrono::seconds first_order_time{10};
 
+  std::string_view hub() const { return own_.site().protocol().hub(); }
+
   // A revoked device is still told in private.
   void find_reader(const std::string& name) {
     const auto fixed = std::ranges::find(own_.fixed_parties(), name, &PublicIdentity::name);
@@ -132,7 +134,13 @@ class Service {
 
   void reply(std::optional<Error> refusal, const Enclosures& enclosures, bool goes_on = true) {
     invitation_ = goes_on ? to_hex(store::fresh_tag()) : "";
-    const std::string key = goes_on ? own_.gallery_key() : "";
+    std::string key;
+    if (goes_on) {
+      // The hub can then tell whether its fellow servers are in step with it.
+      const Protocol& protocol = own_.site().protocol();
+      const bool is_fellow = protocol.is_server(caller_.role) && protocol.is_server(own_.role());
+      key = is_fellow ? own_.describe_gallery().revision : own_.gallery_key();
+    }
     connection_.deadline = Clock::now() + usual_patience + time_for(enclosures.size());
     send_framed(connection_,
                 message_to_bytes(Envelope(own_, Reply{ticket_, reader_, invitation_, key,
@@ -143,13 +151,13 @@ class Service {
   // The server takes each run of steps between two of a starter's. Any other party takes one step
   // of its own, from the server.
   bool may_order(const Exchange& exchange, std::size_t first, std::size_t end) const {
-    if (own_.role() != server_role) {
-      return caller_.role == server_role && !exchange.starters.empty() &&
+    if (own_.role() != hub()) {
+      return caller_.role == hub() && !exchange.starters.empty() &&
              !exchange.may_start(own_.role()) && end == first + 1 &&
              plays(own_.role(), exchange.steps[first]);
     }
     const auto is_callers = [&](const Step& step) { return plays(caller_.role, step); };
-    return caller_.role != server_role && exchange.may_start(caller_.role) &&
+    return caller_.role != hub() && exchange.may_start(caller_.role) &&
            std::ranges::none_of(std::span(exchange.steps).subspan(first, end - first),
                                 is_callers) &&
            (first == 0 || is_callers(exchange.steps[first - 1])) &&
@@ -159,7 +167,7 @@ class Service {
   // Before any is read. Only an enrolment can be long, and so its sender must have that right.
   void check_enclosures(const Exchange& exchange, const Step& first,
                         const Enclosures& enclosures) const {
-    const bool is_from_server = caller_.role == server_role;
+    const bool is_from_server = caller_.role == hub();
     if (first.takes == nullptr ? !enclosures.entries.empty()
                                : !is_from_server && enclosures.entries.size() != 1) {
       throw bad_input("the order encloses other messages than its step takes");
@@ -191,7 +199,7 @@ class Service {
     return {exchange,
             static_cast<std::size_t>(order->first_step),
             static_cast<std::size_t>(order->end_step),
-            own_.role() == server_role ? caller_.name : order->starter,
+            own_.role() == hub() ? caller_.name : order->starter,
             order->tag,
             Clock::now() + patience - time_to_reply};
   }
@@ -231,7 +239,7 @@ class Service {
     const std::vector<Envelope> messages = order->enclosures.receive(connection_, caller_.name);
     const auto upkeep = [&](const std::optional<Error>& refused, bool is_urgent) {
       const auto hook = own_.site().protocol().upkeep;
-      return hook != nullptr && own_.role() == server_role && leg.exchange->decides() &&
+      return hook != nullptr && own_.role() == hub() && leg.exchange->decides() &&
              hook(own_, router_, is_urgent, refused);
     };
     bool has_replied = false;
@@ -245,7 +253,7 @@ class Service {
           throw bad_input("{}: is of the wrong kind", message.name());
         }
         // Or a door could have another's probe decided, and be told who it is.
-        if (own_.role() == server_role && message.sender() != caller_.name) {
+        if (own_.role() == hub() && message.sender() != caller_.name) {
           throw refusal("{}: is not its own", message.name());
         }
         leg.messages.post(message);
