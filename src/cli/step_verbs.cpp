@@ -87,6 +87,12 @@ std::vector<Verb> step_verbs() {
                 ENROL_A_FACE "fetool gallery set -k site --threshold 0.65"),
       step_verb("gallery rekey", "move the gallery to new keys, where the protocol can",
                 "-k SITE [FILE...] [-o FILE]", ENROL_A_FACE "fetool gallery rekey -k site"),
+      step_verb("gallery repair", "rebuild a server that is lost or out of step from the other two",
+                "-k SITE [FILE...] [-o FILE]",
+                "fetool setup trio --length 3 --threshold 0.6 -o site\n"
+                "echo 1,2,3 | fetool enroll -k site --id alice\n"
+                "rm -r site/server-b\n"
+                "fetool gallery repair -k site"),
       step_verb("gallery split", "copy the gallery into shards for other hosts to search",
                 "-k SITE [--shards N] -o FOLDER", SPLIT_A_GALLERY),
       step_verb("device add", "make a capture device's folder, or accept one made elsewhere",

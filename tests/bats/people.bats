@@ -5,7 +5,7 @@ load monchi
 load routes
 
 setup_file() {
-  prepare_routed monchi grote iris iris-keyserver
+  prepare_routed trio monchi grote iris iris-keyserver
 }
 
 # A site with alice (face 0), whose parties have no routes.
@@ -15,7 +15,7 @@ without_routes() {
 }
 
 @test "embeddings of one id are averaged, and those of different people refused" {
-  for scheme in monchi grote; do
+  for scheme in trio monchi grote; do
     use "$scheme"
     # Each is at a cosine of 0.71 from face 1, below the threshold, and their mean at 0.87.
     printf '%s\n' bob,0,1,1,0,0,0,0,0 cy,0,0,0,0,0,0,0,1 bob,0,1,0,1,0,0,0,0 bob,0,9,0,0,9,0,0,0 >rows.csv
@@ -135,7 +135,7 @@ without_routes() {
 }
 
 @test "enroll --unique refuses someone else's face, on one machine and over routes" {
-  for scheme in monchi grote; do
+  for scheme in trio monchi grote; do
     for place in site "site/$(roles_of "$scheme" && echo "$ENROLLER")"; do
       use "$scheme" "$scheme-${place##*/}"
       refused 5 "'bob' matches 'alice', so nobody" fetool enroll -k "$place" --unique --id bob alice
@@ -151,8 +151,8 @@ without_routes() {
 }
 
 @test "of enrolments that race, one of each face gets in" {
-  for place in site site/enroller; do
-    use monchi "${place##*/}"
+  for place in {trio,monchi}:site{,/enroller}; do
+    use "${place%:*}" "${place//[:\/]/-}" && place=${place#*:}
     for n in 1 2 3 4; do
       { fetool enroll -k "$place" --unique --id "p$n" <(faces $((1 + n % 2))) 2>/dev/null && echo 0 || echo $?; } >"$n.status" &
     done

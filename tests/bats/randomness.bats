@@ -47,6 +47,8 @@ expect_no_repeats() {
   expect_no_repeats 10 1,2 encrypt -k quadratic
   fetool setup monchi --length 4 --threshold 0.9 --quiet -o monchi
   expect_no_repeats 3 1,2,3,4 encrypt -k monchi/gate
+  fetool setup trio --length 4 --threshold 0.9 --quiet -o trio
+  expect_no_repeats 3 1,2,3,4 encrypt -k trio/gate
 }
 
 @test "failure of the system's generator stops each command, and nothing is left or lost" {

@@ -255,6 +255,25 @@ holders_answer() {
   fi
 }
 
+@test "trio: a search, a re-keying and a repair that are under way" {
+  local party
+  gives $'0\tmatch\talice' match -k site alice.json
+  fetool evaluate -k shards/server-a/shard-0 job-a.msg | cmp - shard-a.msg
+  fetool share -k site/server-b shard-[abc].msg -o shard-ob.msg
+  fetool share -k site/server-a [abc].msg | cmp - oa.msg
+  fetool share -k site/server-b o[ab].msg | cmp - rb.msg
+
+  fetool gallery repair -k site/server-b part-[ac].msg
+  for party in a b c; do fetool enroll -k "site/server-$party" carol.msg; done
+  gives $'0\tmatch\tcarol' match -k site carol.json
+  fetool gallery remove -k site carol
+  fetool gallery rekey -k site/server-b start.msg -o offer-b.msg
+  fetool gallery rekey -k site/server-a offer-[bc].msg -o new.msg
+  for party in server-b server-c gate; do fetool gallery rekey -k "site/$party" new.msg; done
+  gives $'0\tmatch\talice' match -k site alice.json
+  fetool gallery rekey -k site/enroller update.msg
+}
+
 @test "shards: the same split, and a job under way" {
   local samples=$BATS_TEST_DIRNAME/released/shards
   fetool gallery split -k site/server --shards 1 -o shards

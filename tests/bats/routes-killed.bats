@@ -8,7 +8,7 @@ load routes
 
 setup_file() {
   strace -o /dev/null true || skip "this machine does not allow strace"
-  export KILLED=${ALL_PROTOCOLS:+grote iris-keyserver ltp shade}" monchi iris"
+  export KILLED=${ALL_PROTOCOLS:+trio grote iris-keyserver ltp shade}" monchi iris"
   # shellcheck disable=SC2086  # one word for each
   prepare_routed $KILLED
 }
@@ -16,7 +16,7 @@ setup_file() {
 # Runs $3 with the party $2 killed at each point in turn, and then $4. $1 is the party that runs $3.
 with_each_kill() {
   local starter=$1 victim=$2 call count killer caller kills=0
-  caller=$([[ $victim == server ]] && echo "$starter" || echo server)
+  caller=$([[ $victim == "$HUB" ]] && echo "$starter" || echo "$HUB")
   for call in sendto ${ALL_PROTOCOLS:+fsync fdatasync} unlink; do
     for ((count = 1; ; count++)); do
       cd "$BATS_TEST_TMPDIR" && rm -rf work && routed "$PROTOCOL" work
@@ -50,25 +50,26 @@ enrol_bob() {
 
 # Bob is enrolled, with a token that works, or he can be.
 bob_is_whole() {
-  if ! fetool gallery list -k site/server | grep -qx bob; then
+  [[ $PROTOCOL != trio ]] || fetool gallery repair -k site --quiet || return
+  if ! fetool gallery list -k "site/$HUB" | grep -qx bob; then
     (($1 != 0)) && rm -f bob.token && enrol_bob || return
   fi
   fetool match -k "site/$DOOR" --id bob ${CLAIM[2]:+--token bob.token} stranger && still_opens
 }
 
 rekey() {
-  "${RUN[@]}" fetool gallery rekey -k site/server
+  "${RUN[@]}" fetool gallery rekey -k "site/$HUB"
 }
 
 rekeys_again() {
-  still_opens && rekey && still_opens
+  { [[ $PROTOCOL == trio ]] || still_opens; } && rekey && still_opens
 }
 
 @test "a search" {
   local victim
   for PROTOCOL in $KILLED; do
     roles_of "$PROTOCOL"
-    for victim in "$DOOR" server "${HELPERS[@]:0:2}"; do
+    for victim in "$DOOR" "$HUB" "${HELPERS[@]:0:2}"; do
       with_each_kill "$DOOR" "$victim" search still_opens
     done
   done
@@ -78,7 +79,7 @@ rekeys_again() {
   local victim
   for PROTOCOL in $KILLED; do
     roles_of "$PROTOCOL"
-    for victim in "$ENROLLER" server; do
+    for victim in "$ENROLLER" "$HUB"; do
       with_each_kill "$ENROLLER" "$victim" enrol_bob bob_is_whole
     done
   done
@@ -86,10 +87,10 @@ rekeys_again() {
 
 @test "a re-keying" {
   local victim
-  for PROTOCOL in monchi ${ALL_PROTOCOLS:+grote}; do
+  for PROTOCOL in monchi ${ALL_PROTOCOLS:+trio grote}; do
     roles_of "$PROTOCOL"
-    for victim in server "${HELPERS[@]}"; do
-      with_each_kill server "$victim" rekey rekeys_again
+    for victim in "$HUB" "${HELPERS[@]}"; do
+      with_each_kill "$HUB" "$victim" rekey rekeys_again
     done
   done
 }

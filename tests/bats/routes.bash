@@ -1,12 +1,13 @@
 # shellcheck shell=bash disable=SC2034
 # A small site of any protocol, with its parties joined by routes. Alice is enrolled, and the files
 # `alice` and `stranger` are live samples. It needs monchi.bash.
-PROTOCOLS=(monchi grote iris iris-keyserver ltp shade)
+PROTOCOLS=(trio monchi grote iris iris-keyserver ltp shade)
 
-# Sets DOOR, ENROLLER, HELPERS (whom the server calls) and CLAIM (a login's options) for protocol $1.
+# Sets DOOR, ENROLLER, HUB, HELPERS (whom it calls) and CLAIM (a login's options) for protocol $1.
 roles_of() {
-  DOOR=gate ENROLLER=enroller HELPERS=() CLAIM=()
+  DOOR=gate ENROLLER=enroller HUB=server HELPERS=() CLAIM=()
   case $1 in
+    trio) HUB=server-a HELPERS=(server-b server-c) ;;
     monchi) HELPERS=(holder-0 holder-1 dealer) ;;
     grote) ENROLLER=provider HELPERS=(provider) ;;
     iris | shade) DOOR=client ENROLLER=client CLAIM=(--id alice --token alice.token) ;;
@@ -17,10 +18,10 @@ roles_of() {
 
 make_site() {
   case $1 in
-    monchi | grote)
+    trio | monchi | grote)
       fetool setup "$1" --length "$LENGTH" --threshold 0.8 --quiet -o site
       faces 0 >alice && faces 1 >stranger
-      [[ $1 == grote ]] || {
+      [[ $1 != monchi ]] || {
         fill_pool --searches 400 --gallery-size 1 --quiet
         fetool keygen -k site/server --quiet pool.msg
       }
@@ -39,10 +40,10 @@ make_site() {
 # Runs `$1 FROM TO` for each route that the protocol needs.
 for_each_route() {
   local helper
-  "$1" "$DOOR" server
-  "$1" "$ENROLLER" server
+  "$1" "$DOOR" "$HUB"
+  "$1" "$ENROLLER" "$HUB"
   for helper in "${HELPERS[@]}"; do
-    "$1" server "$helper"
+    "$1" "$HUB" "$helper"
   done
 }
 

@@ -24,14 +24,23 @@ struct Subject {
   bool by_default = true;
 };
 
-constexpr Subject subjects[] = {{"samplers", samplers},        {"rings", rings},
-                                {"rlwe", rlwe_scheme},         {"iris", iris_client},
-                                {"shade", shade_login},        {"bgv", bgv_scheme},
-                                {"gates", comparison_gates},   {"grote", grote_scheme},
-                                {"powers", big_powers},        {"paillier", paillier_scheme},
-                                {"ltp", face_scheme},          {"curves", curves},
-                                {"pairings", pairing_schemes}, {"sum", sum_scheme},
-                                {"maps", face_maps, false},    {"planted", planted_leaks, false}};
+constexpr Subject subjects[] = {{"samplers", samplers},
+                                {"rings", rings},
+                                {"rlwe", rlwe_scheme},
+                                {"iris", iris_client},
+                                {"shade", shade_login},
+                                {"bgv", bgv_scheme},
+                                {"gates", comparison_gates},
+                                {"trio", trio_scheme},
+                                {"grote", grote_scheme},
+                                {"powers", big_powers},
+                                {"paillier", paillier_scheme},
+                                {"ltp", face_scheme},
+                                {"curves", curves},
+                                {"pairings", pairing_schemes},
+                                {"sum", sum_scheme},
+                                {"maps", face_maps, false},
+                                {"planted", planted_leaks, false}};
 
 struct Step {
   std::string name;

@@ -44,6 +44,7 @@ void iris_client();
 void shade_login();
 void bgv_scheme();
 void comparison_gates();
+void trio_scheme();
 void grote_scheme();
 void big_powers();
 void paillier_scheme();

@@ -19,8 +19,8 @@ teardown() {
 
 host_of() {
   case $1 in
-    server) echo alpha ;;
-    holder-0 | keyserver | provider) echo beta ;;
+    server | server-a) echo alpha ;;
+    holder-0 | server-b | keyserver | provider) echo beta ;;
     *) echo gamma ;;
   esac
 }
@@ -51,7 +51,7 @@ whole_life() {
   for protocol in "${PROTOCOLS[@]}"; do
     start_site "$protocol" ""
     for_each_route by_ssh
-    for party in server "${HELPERS[@]}"; do
+    for party in "$HUB" "${HELPERS[@]}"; do
       disk=$DISKS/$(host_of "$party")/fetool
       mkdir -p "$disk" && rm -rf "${disk:?}/$party" && mv "site/$party" "$disk"
     done
@@ -59,7 +59,7 @@ whole_life() {
     [[ -e site/$ENROLLER ]] || ln -s "$DISKS/beta/fetool/$ENROLLER" site
     whole_life
     if [[ $DOOR == gate ]]; then
-      ssh alpha fetool gallery rekey -k /srv/fetool/server
+      ssh alpha fetool gallery rekey -k "/srv/fetool/$HUB"
       door_works
     fi
     ip -n alpha link set eth0 down

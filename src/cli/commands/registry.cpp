@@ -13,6 +13,7 @@
 #include "cli/protocols/ltp/workflow.hpp"
 #include "cli/protocols/monchi/workflow.hpp"
 #include "cli/protocols/shade/workflow.hpp"
+#include "cli/protocols/trio/workflow.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
@@ -32,6 +33,7 @@ const std::vector<Workflow>& all_workflows() {
       iris::workflow(),
       iris::keyserver_workflow(),
       ltp::workflow(),
+      trio::workflow(),
       monchi::workflow(),
       grote::workflow(),
   };

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "cli/commands/results.hpp"
+#include "cli/protocols/party_stores.hpp"
 #include "cli/protocols/tokens.hpp"
 #include "core/base/text.hpp"
 #include "core/protocol/login/server.hpp"
@@ -10,6 +11,7 @@
 #include "core/protocols/monchi/dealer.hpp"
 #include "core/protocols/monchi/holder.hpp"
 #include "core/protocols/monchi/server.hpp"
+#include "core/protocols/trio/repair.hpp"
 
 namespace fetool {
 namespace {
@@ -72,7 +74,8 @@ void show(Invocation& running, const Checked& checked) {
              fmt::format("ok: {} enrolled{}{}", checked.enrolled,
                          checked.shard.empty() ? "" : " in ", checked.shard),
              line);
-  if (running.site.together() && running.tokens().missing() > 0) {
+  if (running.site.together() && is_login(running.site.protocol()) &&
+      running.tokens().missing() > 0) {
     running.call.console.warn(fmt::format("{} lacks the tokens of {}, who must bring their own",
                                           running.tokens().place(), running.tokens().missing()));
   }
@@ -153,6 +156,14 @@ void show(Invocation& running, const monchi::ServerStock& stock) {
   }
 }
 
+void show(Invocation& running, const trio::Repaired& repaired) {
+  running.call.console.note(fmt::format("{} now has the gallery of the other two, with {} enrolled",
+                                        repaired.server, repaired.people));
+  if (repaired.lacks_keys && !running.site.together()) {
+    running.call.console.warn("it has no keys until `fetool gallery rekey`");
+  }
+}
+
 template <class... Results>
 bool show_any(Invocation& running, const std::any& result) {
   const auto try_as = [&]<class Result>(const Result* typed) {
@@ -169,7 +180,8 @@ bool show_any(Invocation& running, const std::any& result) {
 void report(Invocation& running, const std::any& result) {
   if (!show_any<Verdicts, Enrolled, Tuned, IdList, Checked, login::Forgotten,
                 identification::Removed, identification::Rekeyed, identification::Split,
-                monchi::Dealt, monchi::HolderStock, monchi::ServerStock>(running, result)) {
+                monchi::Dealt, monchi::HolderStock, monchi::ServerStock, trio::Repaired>(running,
+                                                                                         result)) {
     throw std::logic_error(fmt::format("nothing shows a step's {}", result.type().name()));
   }
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <sodium.h>
+
 #include "core/base/error.hpp"
 #include "core/base/parallel.hpp"
 
@@ -27,6 +29,25 @@ Digest sealing_context(const std::string& header_text, const PublicIdentity& sen
                     bytes_of(std::span(&index, 1))});
 }
 
+// libsodium's sealed box, but its one-time key follows from the contents and the sender's secret.
+Bytes repeatable_box(const Identity& sender, const PublicIdentity& reader, ByteView secret) {
+  Digest seed = digest_of({label("fetool box"), sender.storage_key(), reader.sealing_key, secret});
+  Bytes box(secret.size() + crypto_box_SEALBYTES);
+  Seed own;
+  crypto_box_seed_keypair(box.data(), own.data(), seed.data());
+  wipe(seed.data(), seed.size());
+  ByteWriter keys;
+  keys.raw(ByteView(box).first(crypto_box_PUBLICKEYBYTES)).raw(reader.sealing_key);
+  std::array<std::uint8_t, crypto_box_NONCEBYTES> nonce{};
+  crypto_generichash(nonce.data(), nonce.size(), keys.view().data(), keys.view().size(), nullptr,
+                     0);
+  if (crypto_box_easy(&box[crypto_box_PUBLICKEYBYTES], secret.data(), secret.size(), nonce.data(),
+                      reader.sealing_key.data(), own.data()) != 0) {
+    throw bad_input("the public key of {} is not valid", reader.name);
+  }
+  return box;
+}
+
 }  // namespace
 
 MessageWriter::MessageWriter(Sink& sink, Header header, const Identity& sender)
@@ -37,12 +58,12 @@ void MessageWriter::chunk(ByteView bytes) {
   file_.chunk(bytes);
 }
 
-void MessageWriter::sealed_chunk(const PublicIdentity& reader, ByteView secret) {
+void MessageWriter::sealed_chunk(const PublicIdentity& reader, ByteView secret, bool repeatable) {
   ByteWriter bound;
   bound.reserve(secret.size() + sizeof(Digest));
   bound.raw(secret).raw(
       sealing_context(file_.header_text(), sender_.public_part(), digests_.size()));
-  chunk(reader.seal(bound.view()));
+  chunk(repeatable ? repeatable_box(sender_, reader, bound.view()) : reader.seal(bound.view()));
 }
 
 void MessageWriter::finish() {

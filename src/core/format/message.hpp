@@ -15,8 +15,9 @@ class MessageWriter final : public ChunkWriter {
   MessageWriter(Sink& sink, Header header, const Identity& sender);
 
   void chunk(ByteView bytes) override;
-  // Bound to this header and sender, so that nobody can sign it again as their own.
-  void sealed_chunk(const PublicIdentity& reader, ByteView secret);
+  // Bound to this header and sender, so that nobody can sign it again as their own. If it is
+  // repeatable, the same chunk of the same message always has the same bytes.
+  void sealed_chunk(const PublicIdentity& reader, ByteView secret, bool repeatable = false);
   void finish();
 
  private:

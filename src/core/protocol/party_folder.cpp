@@ -45,13 +45,15 @@ void write_party(const Protocol& protocol, SetupFolder& folder, const std::strin
   transaction.commit();
 }
 
-void create_parties(const Protocol& protocol, SetupFolder& folder, const PartyContents& contents, const std::function<Seed(std::string_view)>& seed_of) {
+void create_parties(const Protocol& protocol, SetupFolder& folder, const PartyContents& contents,
+                    const std::function<Seed(std::string_view)>& seed_of) {
   std::vector<Seed> seeds;
   std::vector<PublicIdentity> parties;
   for (const Role& role : protocol.roles) {
     if (const std::string name(role.name); role.kind != Role::shard) {
       parties.push_back(
-          Identity(name, name, seeds.emplace_back(seed_of ? seed_of(name) : random::fresh_seed())).public_part());
+          Identity(name, name, seeds.emplace_back(seed_of ? seed_of(name) : random::fresh_seed()))
+              .public_part());
     }
   }
   for (std::size_t i = 0; i < parties.size(); ++i) {

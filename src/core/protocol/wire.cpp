@@ -143,6 +143,15 @@ void Wire::sealed(std::string_view reader, const Fields& fields) {
          fields);
 }
 
+void Wire::sealed_repeatably(std::string_view reader, const Fields& fields) {
+  if (reading()) {
+    sealed(reader, fields);
+  } else {
+    writer().sealed_chunk(party_->peer(std::string(reader)), write_chunk(out_->chunk, fields),
+                          true);
+  }
+}
+
 void Wire::sealed_for_one(std::string_view reader, const Fields& fields) {
   if (reading() && reader != party_->name()) {
     take(1);

@@ -46,6 +46,8 @@ class Wire {
 
   // Only the party or device of this name can read the chunk, and no other may be given it.
   void sealed(std::string_view reader, const Fields& fields);
+  // The same, but a message that is written twice has the same bytes.
+  void sealed_repeatably(std::string_view reader, const Fields& fields);
   // The same in a message that others read too. They pass over the chunk.
   void sealed_for_one(std::string_view reader, const Fields& fields);
   // For a reader that is in no list, such as a shard. Reading takes its own identity, or null to

@@ -9,7 +9,8 @@ namespace fetool::store {
 
 // The folders of block files that a backup keeps. A holder's pool is not among them.
 constexpr std::array<BulkFiles::Folder, 2> kept_folders{
-    {{"gallery", "gallery-block", "SELECT file FROM blocks UNION ALL SELECT file FROM share_blocks"},
+    {{"gallery", "gallery-block",
+      "SELECT file FROM blocks UNION ALL SELECT file FROM share_blocks"},
      {"references", "reference", "SELECT file FROM reference_files"}}};
 
 // A Transaction on a read-only store keeps out writers only from its first read.

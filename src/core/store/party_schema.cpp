@@ -154,7 +154,7 @@ const Schema& party_schema() {
                                  add_rights_and_log,            // 7
                                  add_routes,                    // 8
                                  add_samples_and_tuning,        // 9
-                                 add_share_gallery,  // 10
+                                 add_share_gallery,             // 10
                              }};
   return schema;
 }

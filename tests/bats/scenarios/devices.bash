@@ -23,6 +23,6 @@ lists_devices() {
 }
 
 adds_door() {
-  fetool device add -k site/server --identity door/identity.pub &&
-    prints "$(cat devices.txt door.line)" fetool device list -k site/server
+  fetool device add -k "site/${1:-server}" --identity door/identity.pub &&
+    prints "$(cat devices.txt door.line)" fetool device list -k "site/${1:-server}"
 }

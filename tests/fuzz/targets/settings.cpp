@@ -78,6 +78,8 @@ std::vector<std::string> settings_seeds() {
       "--scheme=shade --length=3 --threshold=0.6 --metric=euclidean --max-norm=2 --scale=500",
       "--scheme=ltp --threshold=7000 --max-queries=9" + logins + preset("ltp", "2048"),
       "--scheme=monchi --length=8 --threshold=0.5 --packing=matrix" + preset("monchi", "standard"),
+      "--scheme=trio --length=3 --threshold=0.6 --metric=euclidean --max-norm=2",
+      "--scheme=trio --layout=2x8x2 --threshold=0.3 --shifts=1 --min-bits=8",
       "--scheme=monchi --length=3 --threshold=0.6 --metric=euclidean --max-norm=2 --scale=500",
       "--scheme=grote --length=8 --threshold=0.5 --capacity=10 --message-seconds=60",
       "--scheme=grote --length=8 --threshold=0.9 --capacity=10 --pooling=power"};

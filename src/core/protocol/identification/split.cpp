@@ -87,7 +87,8 @@ std::size_t shards_wanted(const SplitOrder& order, const store::Database& databa
   throw usage_error("the gallery has not been split before").with_remedy(Remedy::give_shard_count);
 }
 
-std::vector<std::filesystem::path> prepare_split(const SplitOrder& order, const Setup& setup, std::size_t shards) {
+std::vector<std::filesystem::path> prepare_split(const SplitOrder& order, const Setup& setup,
+                                                 std::size_t shards) {
   std::vector<std::filesystem::path> surplus;
   for (std::size_t number = 0; number < most_shards; ++number) {
     if (const auto key = earlier_shard(order.target / shard_name(number), setup)) {
