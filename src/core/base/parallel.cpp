@@ -13,6 +13,7 @@
 #include <pthread.h>
 #include <sched.h>
 
+#include "core/base/cpu_quota.hpp"
 #include "core/base/text.hpp"
 
 // The threads are fetool's own, because OpenMP's library ends the process, with the status that
@@ -26,9 +27,11 @@ using Task = std::function<void(std::size_t, std::size_t)>;
 
 std::size_t usable_processors() {
   cpu_set_t usable;
-  return sched_getaffinity(0, sizeof usable, &usable) == 0
-             ? static_cast<std::size_t>(CPU_COUNT(&usable))
-             : std::max(std::thread::hardware_concurrency(), 1U);
+  const std::size_t processors = sched_getaffinity(0, sizeof usable, &usable) == 0
+                                     ? static_cast<std::size_t>(CPU_COUNT(&usable))
+                                     : std::max(std::thread::hardware_concurrency(), 1U);
+  // More threads than the quota would use it up early in each period, and then all stand still.
+  return std::min(processors, processors_by_quota().value_or(processors));
 }
 
 // As nproc has it, since job schedulers share out a machine through OpenMP's variables. Each may be
