@@ -29,6 +29,8 @@ Point group_operations(const pairing::Curve& curve, const pairing::Group<Point>&
   expect_secret(group.weighted_sums(points, weights, 300));
   expect_secret(group.hash(bytes_of(weights), "domain").words);
   points[1] = group.add(points[0], group.negate(points[0]));
+  points.resize(4);
+  points[2] = points[3] = points[0];  // As many as fill AVX2's lanes.
   ByteWriter out;
   group.write(out, points);
   ByteReader in(out.view(), "points");
@@ -53,6 +55,10 @@ void curves() {
     const pairing::G2 q = group_operations(curve, curve.g2());
     step(name + ": pairing");
     expect_secret(curve.pair(p, q).words);
+    if (name == pairing::curve_names().back()) {
+      step(name + ": rows of pairings");
+      expect_secret(curve.pair_rows(std::vector(36, p), std::vector(12, q)));
+    }
   }
 }
 

@@ -1,5 +1,7 @@
 #include "cli/functions/pairing/rows.hpp"
 
+#include <algorithm>
+
 #include "core/base/parallel.hpp"
 #include "core/base/progress.hpp"
 
@@ -62,24 +64,30 @@ void write_results(Decryption& decryption, const Settings& settings, std::span<c
 }
 
 void decrypt_chunks(Call& call, const Settings& settings, Decryption& decryption,
-                    const std::function<std::vector<Result>(ByteReader&)>& decrypt) {
+                    std::size_t most_at_once,
+                    const std::function<ResultRows(std::span<ByteReader>)>& decrypt) {
   Progress progress("decrypting", 0);
+  const std::size_t batch_rows = std::max(rows_per_batch(), most_at_once * thread_count());
   while (auto input = call.inputs.take()) {
     FileReader& file = input->file("ciphertext", call.setup());
     std::uint64_t row = 0;
     functions::RowChunks chunks = decryption.ciphertexts_in(file);
     for (auto in = chunks.next(); in;) {
       std::vector<Bytes> batch;
-      for (; in && batch.size() < rows_per_batch(); in = chunks.next()) {
+      for (; in && batch.size() < batch_rows; in = chunks.next()) {
         const ByteView chunk = in->rest();
         batch.emplace_back(chunk.begin(), chunk.end());
       }
-      std::vector<std::vector<Result>> found(batch.size());
-      parallel_for(batch.size(), [&](std::size_t i, std::size_t /*worker*/) {
-        ByteReader chunk(batch[i], file.name());
-        found[i] = decrypt(chunk);
-        chunk.expect_end();
-        progress.advance();
+      const std::size_t at_once = std::min(most_at_once, divide_up(batch.size(), thread_count()));
+      ResultRows found(batch.size());
+      parallel_for(divide_up(batch.size(), at_once), [&](std::size_t task, std::size_t /*worker*/) {
+        std::vector<ByteReader> own;
+        for (std::size_t i = task * at_once; i < batch.size() && own.size() < at_once; ++i) {
+          own.emplace_back(batch[i], file.name());
+        }
+        std::ranges::move(decrypt(own), &found[task * at_once]);
+        std::ranges::for_each(own, &ByteReader::expect_end);
+        progress.advance(own.size());
       });
       for (const auto& numbers : found) {
         write_results(decryption, settings, numbers,

@@ -28,9 +28,12 @@ using Result = std::optional<std::int64_t>;
 void write_results(Decryption& decryption, const Settings& settings, std::span<const Result> found,
                    std::string_view place);
 
-// Prints a row for each chunk of the call's ciphertexts.
+// Prints a row for each chunk of the call's ciphertexts. `decrypt` takes from one to `most_at_once`
+// chunks, and gives a row for each.
+using ResultRows = std::vector<std::vector<Result>>;
 void decrypt_chunks(Call& call, const Settings& settings, Decryption& decryption,
-                    const std::function<std::vector<Result>(ByteReader&)>& decrypt);
+                    std::size_t most_at_once,
+                    const std::function<ResultRows(std::span<ByteReader>)>& decrypt);
 
 // result_of(k) for each of `count` keys, on all threads.
 std::vector<Result> for_each_key(std::size_t count,

@@ -141,7 +141,7 @@ Description describe_settings(const Settings& settings) {
   }
   if (settings.largest_result > Logarithm::slow_bound) {
     description.warnings.emplace_back(
-        "with bounds this wide, the discrete logarithm can take seconds for each result");
+        "with bounds this wide, the discrete logarithm can take up to a second for each result");
   }
   return description;
 }

@@ -133,11 +133,12 @@ void decrypt_rows(Call& call) {
   Decryption decryption(call, settings.task, settings.shape());
   const std::vector<Decryptor> keys = read_function_keys(call, settings, decryption);
   const auto logarithm = pairing::standard_logarithm(settings, likely_rows * keys.size());
-  pairing::decrypt_chunks(call, settings, decryption, [&](ByteReader& in) {
+  pairing::decrypt_chunks(call, settings, decryption, 1, [&](std::span<ByteReader> chunks) {
+    ByteReader& in = chunks.front();
     const Ciphertext ciphertext{settings.curve->g1().read(in, 2 * settings.task.length),
                                 settings.curve->g2().read(in, 2 * settings.task.length + 2)};
-    return pairing::for_each_key(
-        keys.size(), [&](std::size_t k) { return logarithm.find(keys[k].evaluate(ciphertext)); });
+    return pairing::ResultRows{pairing::for_each_key(
+        keys.size(), [&](std::size_t k) { return logarithm.find(keys[k].evaluate(ciphertext)); })};
   });
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <string>
 #include <vector>
@@ -41,10 +42,16 @@ class Curve {
   // e is the cube of the textbook pairing, as it is in blst.
   virtual Gt pair(std::span<const G1> ps, std::span<const G2> qs) const = 0;
   Gt pair(const G1& p, const G2& q) const { return pair({&p, 1}, {&q, 1}); }
+  // That product for each row of qs.size() points. A row among many takes half as long.
+  virtual Points<Gt> pair_rows(std::span<const G1> rows, std::span<const G2> qs) const = 0;
 
   virtual Gt multiply(const Gt& a, const Gt& b) const = 0;
   // Time depends on the exponent.
   virtual Gt power(const Gt& base, std::int64_t exponent) const = 0;
+  // For each offset, the fingerprints of centre * offset and of centre / offset, at a tenth of the
+  // cost of one product.
+  virtual std::vector<std::array<std::uint64_t, 2>> fingerprints_around(
+      const Gt& centre, std::span<const Gt> offsets) const = 0;
   // The coefficients of 1, w, ..., w^5, each as two big-endian numbers c0 and c1.
   virtual Bytes encode(const Gt& value) const = 0;
 

@@ -3,6 +3,7 @@
 #include <functional>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include "core/base/bytes.hpp"
 #include "core/math/pairing/scalar.hpp"
@@ -53,6 +54,10 @@ class Group {
   virtual void write(ByteWriter& out, std::span<const Point> points) const = 0;
   // The only way in from bytes. A point off the curve or outside the group is bad input.
   virtual Points<Point> read(ByteReader& in, std::size_t count) const = 0;
+  // The same for `count` points from each reader. Thousands are tested for the group together,
+  // which a point outside it passes with a chance below 2^-128.
+  virtual std::vector<Points<Point>> read_rows(std::span<ByteReader> rows,
+                                               std::size_t count) const = 0;
 };
 
 }  // namespace fetool::pairing

@@ -13,9 +13,9 @@ namespace fetool::pairing {
 // its time shows roughly how large z is, and nothing that z itself does not.
 class Logarithm {
  public:
-  // At this bound the table takes 16 MB, and one search up to 2^21 products in Gt.
+  // At this bound the table takes 16 MB, and one search up to 2^20 giant steps.
   static constexpr std::int64_t largest_bound = std::int64_t{1} << 40;
-  // From about here on, a search can take a second.
+  // From about here on, a search can take a tenth of a second.
   static constexpr std::int64_t slow_bound = std::int64_t{1} << 36;
 
   // Expecting more `searches` buys a larger table, which shortens each of them.
@@ -25,14 +25,27 @@ class Logarithm {
   std::optional<std::int64_t> find(const Gt& value) const;
 
  private:
-  std::optional<std::int64_t> find_near(std::int64_t centre, const Gt& quotient) const;
+  // The powers of one element, a run of them at a time. Only a run's centre is ever made.
+  struct Strides {
+    Strides(const Curve& curve, const Gt& step, std::int64_t powers_wanted);
+
+    // Calls visit(i, the fingerprint of centre * step^i) for each i of a run about 0.
+    template <class Visit>
+    void visit_run(const Curve& curve, const Gt& centre, const Visit& visit) const;
+
+    std::vector<Gt> offsets;  // step^1 to step^n
+    std::int64_t length;      // 2n + 1
+    Gt leap;                  // step^length
+  };
+
+  std::optional<std::int64_t> find_near(const Gt& value, std::int64_t centre,
+                                        std::uint64_t quotient) const;
 
   const Curve* curve_;
   Gt base_;
   std::int64_t bound_;
   std::int64_t reach_;  // The number of baby steps.
-  Gt giant_step_;
-  Gt giant_step_back_;
+  Strides giant_steps_;
   std::vector<std::pair<std::uint64_t, std::int64_t>> baby_steps_;  // Sorted by fingerprint.
 };
 

@@ -7,6 +7,8 @@ StagedLogarithm::StagedLogarithm(const Curve& curve, const Gt& base, std::int64_
     : curve_(&curve), base_(base), searches_(searches) {
   if (stride > 1) {
     stages_.emplace_back(stride, bound / stride);
+  }
+  if (stride > 1 || bound > 1'000'000) {
     stages_.emplace_back(1, bound / 100);
   }
   stages_.emplace_back(1, bound);

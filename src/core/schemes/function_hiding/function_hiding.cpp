@@ -85,9 +85,29 @@ FunctionKey MasterKey::derive_key(std::span<const std::int64_t> y) const {
 std::optional<std::int64_t> decrypt(const pairing::Curve& curve, const FunctionKey& key,
                                     const Ciphertext& ciphertext, std::int64_t bound,
                                     std::int64_t stride) {
-  const pairing::StagedLogarithm logarithm(curve, curve.pair(ciphertext.at(0), key.at(0)), bound,
-                                           stride);
-  return logarithm.find(curve.pair(std::span(ciphertext).subspan(1), std::span(key).subspan(1)));
+  return decrypt_each(curve, key, {&ciphertext, 1}, bound, stride).front();
+}
+
+std::vector<std::optional<std::int64_t>> decrypt_each(const pairing::Curve& curve,
+                                                      const FunctionKey& key,
+                                                      std::span<const Ciphertext> ciphertexts,
+                                                      std::int64_t bound, std::int64_t stride) {
+  Ciphertext rows;
+  rows.reserve(ciphertexts.size() * key.size());
+  for (const Ciphertext& ciphertext : ciphertexts) {
+    if (ciphertext.size() != key.size() || key.empty()) {
+      throw std::invalid_argument("function-hiding: a ciphertext of the wrong length");
+    }
+    rows.insert(rows.end(), ciphertext.begin() + 1, ciphertext.end());
+  }
+  const auto powers = curve.pair_rows(rows, std::span(key).subspan(1));
+  std::vector<std::optional<std::int64_t>> results;
+  for (std::size_t row = 0; row < powers.size(); ++row) {
+    const pairing::StagedLogarithm logarithm(curve, curve.pair(ciphertexts[row][0], key[0]), bound,
+                                             stride);
+    results.push_back(logarithm.find(powers[row]));
+  }
+  return results;
 }
 
 }  // namespace fetool::function_hiding

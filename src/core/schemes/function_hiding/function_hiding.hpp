@@ -45,5 +45,10 @@ class MasterKey {
 std::optional<std::int64_t> decrypt(const pairing::Curve& curve, const FunctionKey& key,
                                     const Ciphertext& ciphertext, std::int64_t bound,
                                     std::int64_t stride = 1);
+// The same for many ciphertexts, which share the work on the key.
+std::vector<std::optional<std::int64_t>> decrypt_each(const pairing::Curve& curve,
+                                                      const FunctionKey& key,
+                                                      std::span<const Ciphertext> ciphertexts,
+                                                      std::int64_t bound, std::int64_t stride = 1);
 
 }  // namespace fetool::function_hiding

@@ -126,6 +126,36 @@ TEST(PairingGroup, RefusesPointsOffTheCurveOrOutsideTheSubgroup) {
                      [] { point_from(find_curve("bls12-381")->g1(), "8" + std::string(95, '0')); });
 }
 
+// (0, 2) has order 3. So it cancels with its negative, and with two more of itself, which a sum
+// with random weights would miss one time in three.
+TEST(PairingGroup, FindsBadPointsThatCancelAmongThousands) {
+  const auto isas = kernels::supported_isas();
+  kernels::select_isa(isas[std::min<std::size_t>(1, isas.size() - 1)]);
+  const Group<G1>& group = find_curve("bls12-381")->g1();
+  constexpr std::size_t count = 1250;
+  const auto read_with = [&](const std::vector<std::uint8_t>& first_bytes) {
+    ByteWriter good;
+    group.write(good, std::vector(count, group.generator()));
+    SecretBytes spoilt(good.view().begin(), good.view().end());
+    for (std::size_t i = 0; i < first_bytes.size(); ++i) {
+      const auto point = std::span(spoilt).last(48 * (i + 1)).first(48);
+      std::ranges::fill(point, 0);
+      point[0] = first_bytes[i];
+    }
+    std::array rows{ByteReader(good.view(), "good"), ByteReader(spoilt, "spoilt")};
+    return group.read_rows(rows, count);
+  };
+  const auto with_identity = read_with({0xc0});
+  EXPECT_TRUE(group.equal(with_identity.at(0).back(), group.generator()));
+  EXPECT_TRUE(group.equal(with_identity.at(1).back(), group.identity()));
+  for (const std::vector<std::uint8_t>& bad :
+       {std::vector<std::uint8_t>{0x80}, {0x80, 0xa0}, {0x80, 0x80, 0x80}}) {
+    test::expect_error(Failure::bad_input, "spoilt: a point is outside the subgroup",
+                       [&] { read_with(bad); });
+  }
+  kernels::select_isa(isas.back());
+}
+
 TEST(PairingGroup, FindsOneBadPointAnywhereInABatch) {
   test::for_each_isa([] {
     for_each_group([](const Curve& /*curve*/, const auto& group, const test::KnownPoints& known) {
@@ -207,6 +237,40 @@ TEST(Pairing, ProductsMayBeEmptyOrHoldTheIdentity) {
     }
   };
   test::for_each_isa([&] { test::for_each_curve(check); });
+}
+
+// Each row has the identity in other places, and the Q have it too.
+TEST(Pairing, RowsThatShareTheirLinesGiveTheirOwnProducts) {
+  const auto check = [](const Curve& curve) {
+    const Gt e = test::pairing_of_generators(curve);
+    for (const auto& [rows, length] : {std::pair{0, 3}, {2, 3}, {5, 21}, {34, 3}}) {
+      Scalars left;
+      Scalars right;
+      std::vector<std::int64_t> sums(rows);
+      for (int i = 0; i < length; ++i) {
+        right.push_back(curve.scalar(i % 5 - 2));
+      }
+      for (int i = 0; i < rows * length; ++i) {
+        left.push_back(curve.scalar(i % 11 - 4));
+        sums[i / length] += std::int64_t{i % 11 - 4} * (i % length % 5 - 2);
+      }
+      const auto values = curve.pair_rows(curve.g1().lift(left), curve.g2().lift(right));
+      ASSERT_EQ(values.size(), rows);
+      for (int row = 0; row < rows; ++row) {
+        EXPECT_EQ(values[row], curve.power(e, sums[row])) << row << " of " << rows;
+      }
+    }
+  };
+  test::for_each_isa([&] { test::for_each_curve(check); });
+}
+
+TEST(Pairing, FingerprintsAreThoseOfWholeProducts) {
+  test::for_each_curve([](const Curve& curve) {
+    const auto power = std::bind_front(&Curve::power, &curve, test::pairing_of_generators(curve));
+    const auto found = curve.fingerprints_around(power(1000), std::array{power(0), power(77)});
+    EXPECT_EQ(found, (decltype(found){{fingerprint(power(1000)), fingerprint(power(1000))},
+                                      {fingerprint(power(1077)), fingerprint(power(923))}}));
+  });
 }
 
 TEST(Pairing, EachPartMatchesItsSlowTwin) {

@@ -71,14 +71,18 @@ TEST(PairingField, AgreesWithGmpOnEveryInstructionSet) {
 }
 
 #ifdef __x86_64__
-template <class C>
+template <class C, std::size_t Count>
 void expect_lanes_like_single_values() {
-  using Wide = Fp<Lanes<C>>;
+  using Wide = Fp<Lanes<C, Count>>;
   const auto residues = hard_residues(C::modulus);
   const auto from = [&](std::size_t first) {
     Wide wide{};
-    for (std::size_t i = 0; i < lane_count; ++i) {
-      ifma::set_lane(wide.digits, i, residues[(first + i) % residues.size()]);
+    for (std::size_t i = 0; i < Count; ++i) {
+      auto number = residues[(first + i) % residues.size()];
+      if (Count == 4 && i % 2 == 1) {
+        add_in_place(number, C::modulus.prime);  // Four lanes may hold anything below 2p.
+      }
+      wide.digits.set_lane(i, number);
     }
     return wide;
   };
@@ -86,12 +90,15 @@ void expect_lanes_like_single_values() {
     const Wide a = from(m % residues.size());
     const Wide b = from(m / residues.size());
     const Wide six = Wide::template dot<6>({&a, &a, &a, &b, &b, &b}, {&a, &b, &b, &a, &b, &b});
-    for (std::size_t i = 0; i < lane_count; ++i) {
+    for (std::size_t i = 0; i < Count; ++i) {
       const Fp<C> x = a.lane(i);
       const Fp<C> y = b.lane(i);
       ASSERT_EQ((a + b).lane(i).limbs, (x + y).limbs);
       ASSERT_EQ((a - b).lane(i).limbs, (x - y).limbs);
       ASSERT_EQ((a * b).lane(i).limbs, (x * y).limbs);
+      ASSERT_EQ(a.squared().lane(i).limbs, (x * x).limbs);
+      ASSERT_EQ((-a).lane(i).limbs, (-x).limbs);
+      ASSERT_EQ((a - b).is_zero() >> i & 1, (x - y).is_zero() & 1);
       ASSERT_EQ(six.lane(i).limbs, ((x + y) * (x + y + y)).limbs);
       ASSERT_EQ((a + b).is_zero() >> i & 1, (x + y).is_zero() & 1);
       ASSERT_EQ(Wide::select(m, a, b).lane(i).limbs, (m >> i & 1) != 0 ? x.limbs : y.limbs);
@@ -104,8 +111,17 @@ TEST(PairingField, LanesAgreeWithSingleValues) {
   if (!ifma_in_use) {
     GTEST_SKIP() << "this processor has no AVX-512 IFMA";
   }
-  expect_lanes_like_single_values<Bls12Curve381>();
-  expect_lanes_like_single_values<FentecCurve254>();
+  expect_lanes_like_single_values<Bls12Curve381, 8>();
+  expect_lanes_like_single_values<FentecCurve254, 8>();
+}
+
+TEST(PairingField, FourLanesAgreeWithSingleValues) {
+  follow_active_isa();
+  if (!avx2_in_use) {
+    GTEST_SKIP() << "this processor has no AVX2";
+  }
+  expect_lanes_like_single_values<Bls12Curve381, 4>();
+  expect_lanes_like_single_values<FentecCurve254, 4>();
 }
 #endif
 

@@ -11,7 +11,7 @@ namespace {
 TEST(Logarithm, FindsEveryExponentInRangeAndNoneBeyond) {
   test::for_each_curve([](const Curve& curve) {
     const Gt base = test::pairing_of_generators(curve);
-    for (const std::int64_t bound : {0, 1, 2, 7, 50}) {
+    for (const std::int64_t bound : {0, 1, 2, 7, 50, 700}) {
       for (const std::size_t searches : {1, 1000}) {
         const Logarithm logarithm(curve, base, bound, searches);
         for (std::int64_t z = -bound - 12; z <= bound + 12; ++z) {
@@ -32,6 +32,20 @@ TEST(Logarithm, ReachesTheEndsOfAWideRange) {
     EXPECT_EQ(logarithm.find(curve.power(base, z)), z);
   }
   EXPECT_EQ(logarithm.find(curve.power(base, bound + 1)), std::nullopt);
+}
+
+// Its table takes several tasks, and its search many runs of giant steps.
+TEST(Logarithm, FindsExponentsAllOverAVeryWideRange) {
+  const Curve& curve = *find_curve("bn254-fentec");
+  const Gt base = test::pairing_of_generators(curve);
+  constexpr std::int64_t bound = 4'000'000'000;
+  const Logarithm logarithm(curve, base, bound, 10);
+  for (std::int64_t z = -bound; z <= bound; z += 399'999'989) {
+    EXPECT_EQ(logarithm.find(curve.power(base, z)), z);
+  }
+  for (std::int64_t z = 0; z < 150'000; z += 533) {
+    EXPECT_EQ(logarithm.find(curve.power(base, z)), z);
+  }
 }
 
 TEST(Logarithm, FindsTheSameInStagesWhateverTheStride) {

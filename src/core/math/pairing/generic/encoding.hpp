@@ -28,32 +28,35 @@ struct Solution {
   Field y;  // Or its negative.
 };
 
+// Whether the test for the subgroup is made point by point, or left to the caller.
+enum class Subgroup { test, leave };
+
 template <class Field>
-Solution<Field> solve_for_y(const Field& x) {
+Solution<Field> solve_for_y(const Field& x, Subgroup subgroup) {
   const auto [on_curve, y] = square_root(curve_equation(x));
-  return {on_curve, in_subgroup(Point<Field>{x, y, Field::one()}), y};
+  return {on_curve,
+          subgroup == Subgroup::test ? in_subgroup(Point<Field>{x, y, Field::one()}) : ~Mask{0}, y};
 }
 
 constexpr std::size_t decoding_batch = 8;
 
 template <template <class> class Field, class C>
-void solve_batch(std::span<const Point<Field<C>>> points, std::span<Solution<Field<C>>> out) {
-#ifdef __x86_64__
-  static_assert(decoding_batch == lane_count);
-  if (ifma_in_use && points.size() >= least_lanes) {
-    Field<Lanes<C>> x{};
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      set_lane(x, i, points[i].x);
+void solve_batch(std::span<const Point<Field<C>>> points, std::span<Solution<Field<C>>> out,
+                 Subgroup subgroup) {
+  with_best_lanes<C>(points.size(), [&]<class Wide>() {
+    for (std::size_t first = 0; first < points.size(); first += lane_count<Wide>) {
+      const std::size_t count = std::min(lane_count<Wide>, points.size() - first);
+      Field<Wide> x{};
+      for (std::size_t i = 0; i < count; ++i) {
+        set_lane(x, i, points[first + i].x);
+      }
+      const auto all = solve_for_y(x, subgroup);
+      for (std::size_t i = 0; i < count; ++i) {
+        out[first + i] = {mask_of_bit(all.on_curve >> i & 1), mask_of_bit(all.in_subgroup >> i & 1),
+                          get_lane(all.y, i)};
+      }
     }
-    const auto all = solve_for_y(x);
-    for (std::size_t i = 0; i < points.size(); ++i) {
-      out[i] = {mask_of_bit(all.on_curve >> i & 1), mask_of_bit(all.in_subgroup >> i & 1),
-                get_lane(all.y, i)};
-    }
-    return;
-  }
-#endif
-  std::ranges::transform(points, out.begin(), [](const auto& p) { return solve_for_y(p.x); });
+  });
 }
 
 // The x of an encoding, which must be the only one of its point.
@@ -75,14 +78,14 @@ Field decode_x(ByteView encoded) {
 
 // Up to decoding_batch points. Branches only on whether they are valid.
 template <class Field>
-void decode_points(ByteView encoded, std::span<Point<Field>> out) {
+void decode_points(ByteView encoded, std::span<Point<Field>> out, Subgroup subgroup) {
   constexpr PointFlags flags = Field::Curve::flags;
   constexpr std::size_t size = Field::encoded_size;
   for (std::size_t i = 0; i < out.size(); ++i) {
     out[i].x = decode_x<Field>(encoded.subspan(i * size, size));
   }
   SecretBuffer<Solution<Field>> solutions(out.size());
-  solve_batch(std::span<const Point<Field>>(out), std::span(solutions));
+  solve_batch(std::span<const Point<Field>>(out), std::span(solutions), subgroup);
   for (std::size_t i = 0; i < out.size(); ++i) {
     const Solution<Field>& found = solutions[i];
     const Mask infinity = ~mask_of_zero(encoded[i * size] & flags.infinity);

@@ -17,9 +17,9 @@ struct Fp6 {
   Fp6 times_v() const { return {c2.times_xi(), c0, c1}; }
 
   [[gnu::noinline]] Fp6 operator*(const Fp6& b) const {
-    const Factor<C> b0(b.c0);
-    const Factor<C> b1(b.c1);
-    const Factor<C> b2(b.c2);
+    alignas(64) const Factor<C> b0(b.c0);
+    alignas(64) const Factor<C> b1(b.c1);
+    alignas(64) const Factor<C> b2(b.c2);
     const Fp2<C> xi_c1 = c1.times_xi();
     const Fp2<C> xi_c2 = c2.times_xi();
     return {dot3(c0, b0, xi_c2, b1, xi_c1, b2), dot3(c1, b0, c0, b1, xi_c2, b2),
@@ -81,15 +81,28 @@ struct Fp12 {
   // The product with a + b w^Middle + c w^3, which is the shape of a line's value.
   template <std::size_t Middle>
   [[gnu::noinline]] Fp12 times_sparse(const Fp2<C>& a, const Fp2<C>& b, const Fp2<C>& c) const {
-    const Factor<C> x(a);
-    const Factor<C> y(b);
-    const Factor<C> z(c);
+    alignas(64) const Factor<C> x(a);
+    alignas(64) const Factor<C> y(b);
+    alignas(64) const Factor<C> z(c);
     const std::array wrapped{at(3).times_xi(), at(4).times_xi(), at(5).times_xi()};
     const auto below = [&](std::size_t k, std::size_t by) -> const Fp2<C>& {
       return k >= by ? at(k - by) : wrapped[3 + k - by];
     };
     return from_coefficients(
         [&](std::size_t k) { return dot3(at(k), x, below(k, Middle), y, below(k, 3), z); });
+  }
+
+  // The product with a w^A + b w^B + w^One, for powers up to 3.
+  template <std::size_t A, std::size_t B, std::size_t One>
+  [[gnu::noinline]] Fp12 times_monic(const Fp2<C>& a, const Fp2<C>& b) const {
+    alignas(64) const Factor<C> x(a);
+    alignas(64) const Factor<C> y(b);
+    const std::array wrapped{at(3).times_xi(), at(4).times_xi(), at(5).times_xi()};
+    const auto below = [&](std::size_t k, std::size_t by) -> const Fp2<C>& {
+      return k >= by ? at(k - by) : wrapped[3 + k - by];
+    };
+    return from_coefficients(
+        [&](std::size_t k) { return dot2(below(k, A), x, below(k, B), y) + below(k, One); });
   }
 
   // The power p^6. In the cyclotomic subgroup, where pairings take their values, it is the inverse.

@@ -90,15 +90,25 @@ struct Factor {
   Fp<C> beta_c1;
 };
 
-// ax + by + cz, with one reduction for each half.
+// ax + by + cz, with one reduction for each half. Lanes read the factors most, so callers align
+// them.
 template <class C>
 [[gnu::noinline]] Fp2<C> dot3(const Fp2<C>& a, const Factor<C>& x, const Fp2<C>& b,
                               const Factor<C>& y, const Fp2<C>& c, const Factor<C>& z) {
-  const std::array left{&a.c0, &a.c1, &b.c0, &b.c1, &c.c0, &c.c1};
-  return {
-      Fp<C>::dot(left, {&x.value.c0, &x.beta_c1, &y.value.c0, &y.beta_c1, &z.value.c0, &z.beta_c1}),
-      Fp<C>::dot(left,
-                 {&x.value.c1, &x.value.c0, &y.value.c1, &y.value.c0, &z.value.c1, &z.value.c0})};
+  const std::array right{&a.c0, &a.c1, &b.c0, &b.c1, &c.c0, &c.c1};
+  return {Fp<C>::dot({&x.value.c0, &x.beta_c1, &y.value.c0, &y.beta_c1, &z.value.c0, &z.beta_c1},
+                     right),
+          Fp<C>::dot({&x.value.c1, &x.value.c0, &y.value.c1, &y.value.c0, &z.value.c1, &z.value.c0},
+                     right)};
+}
+
+// ax + by, likewise.
+template <class C>
+[[gnu::noinline]] Fp2<C> dot2(const Fp2<C>& a, const Factor<C>& x, const Fp2<C>& b,
+                              const Factor<C>& y) {
+  const std::array right{&a.c0, &a.c1, &b.c0, &b.c1};
+  return {Fp<C>::dot({&x.value.c0, &x.beta_c1, &y.value.c0, &y.beta_c1}, right),
+          Fp<C>::dot({&x.value.c1, &x.value.c0, &y.value.c1, &y.value.c0}, right)};
 }
 
 }  // namespace fetool::pairing

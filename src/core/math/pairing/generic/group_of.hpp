@@ -2,8 +2,10 @@
 
 #include <cstring>
 #include <memory>
+#include <stdexcept>
 
 #include "core/base/parallel.hpp"
+#include "core/math/pairing/generic/batch_check.hpp"
 #include "core/math/pairing/generic/encoding.hpp"
 #include "core/math/pairing/generic/hash_to_curve.hpp"
 #include "core/math/pairing/generic/multiply.hpp"
@@ -86,19 +88,33 @@ class GroupOf final : public Group<Opaque> {
   }
 
   Points<Opaque> read(ByteReader& in, std::size_t count) const override {
-    constexpr std::size_t size = Field::encoded_size;
-    const ByteView bytes = in.raw(count * size);
     SecretBuffer<P> points(count);
-    at_place(in.name(), [&] {
-      parallel_for(divide_up(count, decoding_batch), [&](std::size_t batch,
-                                                         std::size_t /*worker*/) {
-        const std::size_t first = batch * decoding_batch;
-        decode_points(bytes.subspan(first * size),
-                      std::span(points).subspan(first, std::min(decoding_batch, count - first)));
-      });
-    });
-    Points<Opaque> out(count);
-    std::ranges::transform(points, out.begin(), wrap);
+    decode(in, points, Subgroup::test);
+    return wrap_all(points);
+  }
+
+  std::vector<Points<Opaque>> read_rows(std::span<ByteReader> rows,
+                                        std::size_t count) const override {
+    // The buckets cost as much as 1,400 tests, and 22 additions for each point. IFMA's lanes test a
+    // point in less time than those take.
+    constexpr bool has_cofactor = Field::degree == 2 || Field::Curve::family != Family::bn;
+    const bool together = has_cofactor && !ifma_in_use && rows.size() * count >= 2500;
+    SecretBuffer<P> points(rows.size() * count);
+    const auto row = [&](std::size_t i) { return std::span(points).subspan(i * count, count); };
+    const std::vector<ByteReader> starts(rows.begin(), rows.end());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      decode(rows[i], row(i), together ? Subgroup::leave : Subgroup::test);
+    }
+    if (together && !all_in_subgroup(std::span<const P>(points))) {
+      for (ByteReader again : starts) {
+        read(again, count);  // It names the fault.
+      }
+      throw std::logic_error("points of the subgroup have a sum outside it");
+    }
+    std::vector<Points<Opaque>> out(rows.size());
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      out[i] = wrap_all(row(i));
+    }
     return out;
   }
 
@@ -114,6 +130,26 @@ class GroupOf final : public Group<Opaque> {
 
   static Opaque wrap(const P& p) { return to_element<Opaque>(p); }
   static P open(const Opaque& p) { return from_element<P>(p); }
+
+  static Points<Opaque> wrap_all(std::span<const P> points) {
+    Points<Opaque> out(points.size());
+    std::ranges::transform(points, out.begin(), wrap);
+    return out;
+  }
+
+  static void decode(ByteReader& in, std::span<P> points, Subgroup subgroup) {
+    constexpr std::size_t size = Field::encoded_size;
+    const std::size_t count = points.size();
+    const ByteView bytes = in.raw(count * size);
+    at_place(in.name(), [&] {
+      parallel_for(
+          divide_up(count, decoding_batch), [&](std::size_t batch, std::size_t /*worker*/) {
+            const std::size_t first = batch * decoding_batch;
+            decode_points(bytes.subspan(first * size),
+                          points.subspan(first, std::min(decoding_batch, count - first)), subgroup);
+          });
+    });
+  }
 
   // A few points are not worth a thread.
   static void in_batches(std::size_t count, const std::function<void(std::size_t)>& task) {

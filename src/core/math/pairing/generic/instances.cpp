@@ -4,6 +4,7 @@
 #include "core/math/pairing/curve.hpp"
 #include "core/math/pairing/generic/group_of.hpp"
 #include "core/math/pairing/generic/parts.hpp"
+#include "core/math/pairing/generic/shared_loop.hpp"
 
 namespace fetool::pairing {
 
@@ -36,6 +37,55 @@ class CurveOf final : public Curve {
       loops[0] = loops[0] * loops[share];
     }
     return to_element<Gt>(final_exponentiation(loops[0]));
+  }
+
+  Points<Gt> pair_rows(std::span<const G1> rows, std::span<const G2> qs) const override {
+    if (qs.empty() || rows.size() % qs.size() != 0) {
+      throw std::invalid_argument("pair_rows: a row is not whole");
+    }
+    Points<Gt> values(rows.size() / qs.size());
+    // Scaling a step's lines takes an inversion, which few points in all do not repay.
+    if (values.size() < 3 || rows.size() < 36) {
+      for (std::size_t row = 0; row < values.size(); ++row) {
+        values[row] = pair(rows.subspan(row * qs.size(), qs.size()), qs);
+      }
+      return values;
+    }
+    SecretBuffer<Point<Fp<C>>> points(rows.size());
+    std::ranges::transform(rows, points.begin(), from_element<Point<Fp<C>>, G1>);
+    const auto loops = with_best_lanes<C>(qs.size(), [&]<class Wide>() {
+      return shared_loops<C, Wide>(points, affine_from_elements<Fp2<C>>(qs));
+    });
+    std::ranges::transform(loops, values.begin(), [](const Fp12<C>& loop) {
+      return to_element<Gt>(final_exponentiation(loop));
+    });
+    return values;
+  }
+
+  // A fingerprint is part of the first of a product's twelve coefficients. The offset's odd powers
+  // of w, and only those, change sign in its inverse.
+  std::vector<std::array<std::uint64_t, 2>> fingerprints_around(
+      const Gt& centre, std::span<const Gt> offsets) const override {
+    const Fp12<C> f = open(centre);
+    std::vector<Factor<C>> partners;
+    for (std::size_t k = 0; k < 6; ++k) {
+      partners.emplace_back(k == 0 ? f.at(0) : f.at(6 - k).times_xi());
+    }
+    std::vector<std::array<std::uint64_t, 2>> found;
+    for (const Gt& offset : offsets) {
+      const Fp12<C> g = open(offset);
+      const auto half = [&](const Fp6<C>& part, std::size_t k) {
+        const Factor<C>* const by = &partners[k];
+        return Fp<C>::template dot<6>(
+            {&part.c0.c0, &part.c0.c1, &part.c1.c0, &part.c1.c1, &part.c2.c0, &part.c2.c1},
+            {&by[0].value.c0, &by[0].beta_c1, &by[2].value.c0, &by[2].beta_c1, &by[4].value.c0,
+             &by[4].beta_c1});
+      };
+      const Fp<C> even = half(g.c0, 0);
+      const Fp<C> odd = half(g.c1, 1);
+      found.push_back({(even + odd).limbs[0], (even - odd).limbs[0]});
+    }
+    return found;
   }
 
   Gt multiply(const Gt& a, const Gt& b) const override { return to_element<Gt>(open(a) * open(b)); }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 
 #include "core/math/pairing/generic/lanes.hpp"
 #include "core/math/pairing/generic/subgroup.hpp"
@@ -79,67 +80,78 @@ MillerPair<C> start_pair(const Affine<Fp<C>>& p, const Affine<Fp2<C>>& q) {
   return {{Fp<C>::select(trivial, {}, p.x), Fp<C>::select(trivial, {}, p.y)}, {t.x, t.y}, t};
 }
 
-// The product of the loops of all pairs, which share their squarings.
-template <class C>
-Fp12<C> run_loops(SecretBuffer<MillerPair<C>>& pairs) {
+// The pairs in the lanes of `Wide`. Spare lanes hold the identity.
+template <class C, class Wide>
+SecretBuffer<MillerPair<Wide>> start_pairs(std::span<const Affine<Fp<C>>> ps,
+                                           std::span<const Affine<Fp2<C>>> qs) {
+  constexpr std::size_t lanes = lane_count<Wide>;
+  SecretBuffer<MillerPair<Wide>> pairs(divide_up(ps.size(), lanes));
+  for (std::size_t i = 0; i < pairs.size() * lanes; ++i) {
+    const MillerPair<C> single = i < ps.size() ? start_pair(ps[i], qs[i]) : start_pair<C>({}, {});
+    auto& [p, q, t] = pairs[i / lanes];
+    set_lane(p.x, i % lanes, single.p.x);
+    set_lane(p.y, i % lanes, single.p.y);
+    set_lane(q.x, i % lanes, single.q.x);
+    set_lane(q.y, i % lanes, single.q.y);
+  }
+  for (auto& [p, q, t] : pairs) {
+    t = {q.x, q.y, Fp2<Wide>::one()};
+  }
+  return pairs;
+}
+
+// The loop's order of work. multiply(line_of) is to call line_of once on each pair, which moves its
+// T and gives the line.
+template <class C, class Square, class Multiply>
+void walk_loop(const Square& square, const Multiply& multiply) {
   static constexpr SignedDigits length(C::family == Family::bn ? 6 * Uint128{C::t_magnitude} + 2
                                                                : C::t_magnitude);
-  auto f = Fp12<C>::one();
+  using LineOf = std::function<Line<C>(MillerPair<C>&)>;
   for (const int digit : length.after_first()) {
-    f = f.squared();
-    for (auto& [p, q, t] : pairs) {
-      f = times_line(f, double_step(t), p);
-      if (digit != 0) {
-        f = times_line(f, add_step<C>(t, {q.x, digit > 0 ? q.y : -q.y}), p);
-      }
+    square();
+    multiply(LineOf([](MillerPair<C>& pair) { return double_step(pair.t); }));
+    if (digit != 0) {
+      multiply(LineOf([digit](MillerPair<C>& pair) {
+        return add_step<C>(pair.t, {pair.q.x, digit > 0 ? pair.q.y : -pair.q.y});
+      }));
     }
   }
   if constexpr (C::family == Family::bn) {
     static_assert(!C::t_is_negative);
-    for (auto& [p, q, t] : pairs) {
-      for (const auto& closing : closing_points(q)) {
-        f = times_line(f, add_step(t, closing), p);
-      }
+    for (const std::size_t i : {0, 1}) {
+      multiply(
+          LineOf([i](MillerPair<C>& pair) { return add_step(pair.t, closing_points(pair.q)[i]); }));
     }
+  }
+}
+
+// The product of the lanes, with the sign of the loop's length.
+template <class C, class Wide>
+Fp12<C> close_loop(const Fp12<Wide>& all) {
+  const auto lane = [&](std::size_t i) {
+    return Fp12<C>::from_coefficients([&](std::size_t k) { return get_lane(all.at(k), i); });
+  };
+  Fp12<C> f = lane(0);
+  for (std::size_t i = 1; i < lane_count<Wide>; ++i) {
+    f = f * lane(i);
   }
   return C::t_is_negative ? f.conjugate() : f;
 }
 
-#ifdef __x86_64__
-// Spare lanes hold the identity.
-template <class C>
-Fp12<C> run_loops_in_lanes(SecretBuffer<MillerPair<C>>& pairs) {
-  pairs.resize(round_up(pairs.size(), lane_count), start_pair<C>({}, {}));
-  SecretBuffer<MillerPair<Lanes<C>>> wide(pairs.size() / lane_count);
-  for (std::size_t i = 0; i < pairs.size(); ++i) {
-    auto& [p, q, t] = wide[i / lane_count];
-    set_lane(p.x, i % lane_count, pairs[i].p.x);
-    set_lane(p.y, i % lane_count, pairs[i].p.y);
-    set_lane(q.x, i % lane_count, pairs[i].q.x);
-    set_lane(q.y, i % lane_count, pairs[i].q.y);
-  }
-  for (auto& [p, q, t] : wide) {
-    t = {q.x, q.y, Fp2<Lanes<C>>::one()};
-  }
-  const Fp12<Lanes<C>> all = run_loops(wide);
-  auto f = Fp12<C>::one();
-  for (std::size_t lane = 0; lane < lane_count; ++lane) {
-    f = f * Fp12<C>::from_coefficients([&](std::size_t k) { return get_lane(all.at(k), lane); });
-  }
-  return f;
-}
-#endif
-
+// The product of the loops of all pairs, which share their squarings.
 template <class C>
 Fp12<C> miller_loop(std::span<const Affine<Fp<C>>> ps, std::span<const Affine<Fp2<C>>> qs) {
-  SecretBuffer<MillerPair<C>> pairs(ps.size());
-  std::ranges::transform(ps, qs, pairs.begin(), start_pair<C>);
-#ifdef __x86_64__
-  if (ifma_in_use && pairs.size() >= least_lanes) {
-    return run_loops_in_lanes(pairs);
-  }
-#endif
-  return run_loops(pairs);
+  return with_best_lanes<C>(ps.size(), [&]<class Wide>() {
+    SecretBuffer<MillerPair<Wide>> pairs = start_pairs<C, Wide>(ps, qs);
+    auto f = Fp12<Wide>::one();
+    walk_loop<Wide>([&] { f = f.squared(); },
+                    [&](const auto& line_of) {
+                      for (MillerPair<Wide>& pair : pairs) {
+                        f = times_line(f, line_of(pair), pair.p);
+                      }
+                    });
+    return close_loop<C>(f);
+  });
 }
 
 }  // namespace fetool::pairing

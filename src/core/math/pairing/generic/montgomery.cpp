@@ -32,6 +32,7 @@ void follow_active_isa() {
   static const bool has_adx = processor_has(adx_bit);
   static const bool has_ifma = processor_has(ifma_bit);
   mulx_in_use = has_adx && kernels::active_isa() != kernels::Isa::portable;
+  avx2_in_use = kernels::active_isa() != kernels::Isa::portable;
   ifma_in_use = has_ifma && kernels::active_isa() == kernels::Isa::avx512;
 }
 

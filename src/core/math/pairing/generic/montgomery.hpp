@@ -11,9 +11,10 @@ namespace fetool::pairing {
 
 // Whether products use BMI2 and ADX. Both ways give the same bits.
 inline std::atomic<bool> mulx_in_use = false;
-// Whether batches of points go through lanes.hpp, which needs AVX-512 IFMA.
+// Whether batches of points go through lanes.hpp, with AVX-512 IFMA or else with AVX2.
 inline std::atomic<bool> ifma_in_use = false;
-// Sets both from kernels::active_isa() and the processor.
+inline std::atomic<bool> avx2_in_use = false;
+// Sets these from kernels::active_isa() and the processor.
 void follow_active_isa();
 
 #ifdef __x86_64__
@@ -61,7 +62,7 @@ Value power(const Value& base, const Limbs<N>& exponent, const Value& one) {
   for (std::size_t i = 1; i < powers.size(); ++i) {
     powers[i] = powers[i - 1] * base;
   }
-  Value result = one;
+  alignas(64) Value result = one;
   for (std::size_t index = 16 * N; index-- > 0;) {
     for (int bit = 0; bit < 4; ++bit) {
       result = result * result;

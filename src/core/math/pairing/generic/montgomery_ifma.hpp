@@ -4,22 +4,16 @@
 
 #include <immintrin.h>
 
-#include "core/math/pairing/limbs.hpp"
+#include "core/math/pairing/generic/lane_digits.hpp"
 
 // The steps of montgomery_portable.hpp on eight residues at once, in digits of 52 bits, so that R
 // is 2^(52L). These functions alone use AVX-512, and they take everything through memory.
 namespace fetool::pairing::ifma {
 
-constexpr std::size_t lane_count = 8;
-constexpr unsigned digit_bits = 52;
-constexpr std::int64_t digit_mask = (std::int64_t{1} << digit_bits) - 1;
-
-// digit[j][i] is digit j of lane i. It asks for no alignment, because g++ 12 does not keep that of
-// returned values in code that is compiled without AVX-512.
 template <std::size_t L>
-struct Digits {
-  std::int64_t digit[L][lane_count];
-};
+using Digits = LaneDigits<L, 8>;
+constexpr unsigned digit_bits = Digits<1>::bits;
+constexpr std::int64_t digit_mask = Digits<1>::mask;
 
 #define FETOOL_IFMA gnu::target("avx512f,avx512ifma")
 
@@ -45,7 +39,7 @@ template <std::size_t L>
   }
 }
 
-template <std::size_t L, bool Subtracts>
+template <bool Subtracts, std::size_t L>
 [[FETOOL_IFMA, gnu::noinline]] Digits<L> add_modulo(const Digits<L>& a, const Digits<L>& b,
                                                     const Digits<L>& prime) {
   __m512i low[L];
@@ -116,7 +110,7 @@ template <std::size_t L>
 }
 
 template <std::size_t L>
-[[FETOOL_IFMA, gnu::noinline]] Mask is_zero(const Digits<L>& a) {
+[[FETOOL_IFMA, gnu::noinline]] Mask is_zero(const Digits<L>& a, const Digits<L>& /*prime*/) {
   __m512i any{};
   for (std::size_t j = 0; j < L; ++j) {
     any |= load(a, j);
@@ -125,29 +119,6 @@ template <std::size_t L>
 }
 
 #undef FETOOL_IFMA
-
-template <std::size_t L, std::size_t N>
-constexpr void set_lane(Digits<L>& out, std::size_t lane, const Limbs<N>& value) {
-  for (std::size_t j = 0; j < L; ++j) {
-    const std::size_t word = j * digit_bits / 64;
-    const Uint128 both = value[word] | (word + 1 < N ? Uint128{value[word + 1]} << 64 : 0);
-    out.digit[j][lane] = static_cast<std::int64_t>(both >> (j * digit_bits % 64)) & digit_mask;
-  }
-}
-
-template <std::size_t N, std::size_t L>
-Limbs<N> get_lane(const Digits<L>& digits, std::size_t lane) {
-  Limbs<N> value{};
-  for (std::size_t j = 0; j < L; ++j) {
-    const std::size_t word = j * digit_bits / 64;
-    const Uint128 both = static_cast<Uint128>(digits.digit[j][lane]) << (j * digit_bits % 64);
-    value[word] |= static_cast<std::uint64_t>(both);
-    if (word + 1 < N) {
-      value[word + 1] |= static_cast<std::uint64_t>(both >> 64);
-    }
-  }
-  return value;
-}
 
 }  // namespace fetool::pairing::ifma
 

@@ -71,6 +71,29 @@ struct Point {
             yy8 * (y * z)};
   }
 
+  // A long run is a fifth quicker in Jacobian coordinates, (x / z^2, y / z^3). On a curve of odd
+  // order, only the identity doubles to the identity, so it is the one special case.
+  [[gnu::noinline]] Point doubled_often(std::size_t count) const {
+    Point p = *this;
+    if (count < 8) {
+      for (; count > 0; --count) {
+        p = p.doubled();
+      }
+      return p;
+    }
+    p = {x * z, times<2>(y) * z.squared(), z};  // With twice its y throughout.
+    for (; count > 0; --count) {
+      const Field yy = p.y.squared();
+      const Field xyy = p.x * yy;
+      const Field slope = times<3>(p.x.squared());
+      p.x = slope.squared() - times<2>(xyy);
+      p.z = p.y * p.z;
+      p.y = Field::dot(slope, times<2>(xyy - p.x), yy, -yy);
+    }
+    const Field twice_z = times<2>(p.z);
+    return select(z.is_zero(), identity(), {p.x * twice_z, p.y, p.z.squared() * twice_z});
+  }
+
   Point operator-() const { return {x, -y, z}; }
   Point operator-(const Point& q) const { return *this + -q; }
 

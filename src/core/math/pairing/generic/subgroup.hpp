@@ -1,6 +1,6 @@
 #pragma once
 
-#include <functional>
+#include <utility>
 
 #include "core/math/pairing/generic/fp12.hpp"
 #include "core/math/pairing/generic/parameters.hpp"
@@ -17,7 +17,15 @@ template <class Field>
 Point<Field> times_t(const Point<Field>& p) {
   using C = Field::Curve;
   static constexpr SignedDigits digits(C::t_magnitude);
-  const auto product = raise(digits, p, -p, std::mem_fn(&Point<Field>::doubled), std::plus());
+  Point<Field> product = p;
+  std::size_t doublings = 0;
+  for (const int digit : digits.after_first()) {
+    ++doublings;
+    if (digit != 0) {
+      product = product.doubled_often(std::exchange(doublings, 0)) + (digit > 0 ? p : -p);
+    }
+  }
+  product = product.doubled_often(doublings);
   return C::t_is_negative ? -product : product;
 }
 
