@@ -8,6 +8,12 @@ namespace fetool {
 
 std::span<std::uint8_t> ByteWriter::extend(std::size_t size) {
   const std::size_t start = bytes_.size();
+  // By hand, since a vector that has its own allocator moves a byte at a time.
+  if (size > bytes_.capacity() - start) {
+    SecretBytes larger(start + std::max(size, start));
+    std::ranges::copy(bytes_, larger.begin());
+    bytes_.swap(larger);
+  }
   bytes_.resize(start + size);
   return std::span(bytes_).subspan(start);
 }

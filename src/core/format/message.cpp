@@ -15,10 +15,6 @@ Header naming_sender(Header header, const Identity& sender) {
   return header;
 }
 
-Digest chunk_digest(ByteView chunk) {
-  return digest_of({label("fetool chunk"), chunk});
-}
-
 Digest signed_digest(const std::string& header_text, const std::vector<Digest>& chunks) {
   return digest_of({label("fetool message"), bytes_of(header_text), bytes_of(chunks)});
 }
@@ -50,12 +46,27 @@ Bytes repeatable_box(const Identity& sender, const PublicIdentity& reader, ByteV
 
 }  // namespace
 
+Digest chunk_digest(ByteView chunk) {
+  return digest_of({label("fetool chunk"), chunk});
+}
+
 MessageWriter::MessageWriter(Sink& sink, Header header, const Identity& sender)
     : sender_(sender), file_(sink, naming_sender(std::move(header), sender)) {}
 
 void MessageWriter::chunk(ByteView bytes) {
   digests_.push_back(chunk_digest(bytes));
   file_.chunk(bytes);
+}
+
+void MessageWriter::chunks(std::span<const ByteWriter> all) {
+  const std::size_t first = digests_.size();
+  digests_.resize(first + all.size());
+  parallel_for(all.size(), [&](std::size_t index, std::size_t /*worker*/) {
+    digests_[first + index] = chunk_digest(all[index].view());
+  });
+  for (const ByteWriter& one : all) {
+    file_.chunk(one.view());
+  }
 }
 
 void MessageWriter::sealed_chunk(const PublicIdentity& reader, ByteView secret, bool repeatable) {
@@ -67,7 +78,7 @@ void MessageWriter::sealed_chunk(const PublicIdentity& reader, ByteView secret, 
 }
 
 void MessageWriter::finish() {
-  file_.chunk(sender_.signing_key().sign(signed_digest(file_.header_text(), digests_)));
+  chunk(sender_.signing_key().sign(signed_digest(file_.header_text(), digests_)));
   file_.finish();
 }
 
@@ -79,14 +90,15 @@ std::string claimed_sender(const FileReader& file) {
   return text_detail(file, "sender");
 }
 
-Message::Message(FileReader& file, PublicIdentity sender)
+Message::Message(FileReader& file, PublicIdentity sender, std::vector<Digest> digests)
     : file_(&file), sender_(std::move(sender)), chunks_(file.copy_public_chunks()) {
   ByteReader last = chunks_.fields(chunks_.size() - 1);
   last.fill(signature_);
   last.expect_end();
   chunks_.drop_last();
-  std::vector<Digest> digests(chunks_.size());
-  parallel_for(digests.size(), [&](std::size_t index, std::size_t) {
+  const bool are_known = digests.size() == chunks_.size() + 1;
+  digests.resize(chunks_.size());
+  parallel_for(are_known ? 0 : digests.size(), [&](std::size_t index, std::size_t) {
     digests[index] = chunk_digest(chunks_[index]);
   });
   digest_ = signed_digest(file.header_text(), digests);

@@ -9,16 +9,23 @@
 // being passed along.
 namespace fetool {
 
+// A signature covers the header, and this of each chunk.
+Digest chunk_digest(ByteView chunk);
+
 class MessageWriter final : public ChunkWriter {
  public:
   // Adds "sender" to the header's details. `sender` must outlive the writer.
   MessageWriter(Sink& sink, Header header, const Identity& sender);
 
   void chunk(ByteView bytes) override;
+  // Hashed side by side.
+  void chunks(std::span<const ByteWriter> all);
   // Bound to this header and sender, so that nobody can sign it again as their own. If it is
   // repeatable, the same chunk of the same message always has the same bytes.
   void sealed_chunk(const PublicIdentity& reader, ByteView secret, bool repeatable = false);
   void finish();
+  // Of the chunks so far. The signature is the last.
+  const std::vector<Digest>& digests() const { return digests_; }
 
  private:
   const Identity& sender_;
@@ -34,7 +41,8 @@ std::string claimed_sender(const FileReader& file);
 // A message whose signature has been checked. It lasts as long as its file does.
 class Message {
  public:
-  Message(FileReader& file, PublicIdentity sender);
+  // `digests`, unless it is empty, are those of these very chunks, which nobody can have changed.
+  Message(FileReader& file, PublicIdentity sender, std::vector<Digest> digests = {});
 
   const Header& header() const { return file_->header(); }
   const FileReader& file() const { return *file_; }

@@ -22,7 +22,16 @@ struct Envelope::State {
   SecretBytes bytes;
   std::shared_ptr<Parcel> parcel;
   std::optional<FileReader> file;
+  bool is_read_from_parcel = false;
   std::optional<Message> checked;
+
+  // Gives the digests of its chunks.
+  std::vector<Digest> write_body(Sink& sink) const {
+    Wire wire(*sender, kind->name, sink);
+    fields(body.get(), wire);
+    wire.finish();
+    return wire.digests();
+  }
 };
 
 namespace {
@@ -62,6 +71,7 @@ const std::string& Envelope::name() const {
 
 FileReader& Envelope::file() const {
   if (!state_->file) {
+    state_->is_read_from_parcel = state_->parcel != nullptr;
     state_->file.emplace(state_->parcel ? state_->parcel->open(name())
                                         : Source::from_memory(state_->bytes, name()));
   }
@@ -79,7 +89,11 @@ std::string Envelope::sender() const {
 std::shared_ptr<Parcel> Envelope::parcel() const {
   if (!state_->parcel) {
     auto written = std::make_shared<Parcel>();
-    write(*written);
+    if (state_->body) {
+      written->note_digests(state_->write_body(*written));
+    } else {
+      write(*written);
+    }
     state_->parcel = std::move(written);
   }
   return state_->parcel;
@@ -89,9 +103,7 @@ void Envelope::write(Sink& sink) const {
   if (state_->parcel) {
     state_->parcel->copy_to(sink);
   } else if (state_->body) {
-    Wire wire(*state_->sender, state_->kind->name, sink);
-    state_->fields(state_->body.get(), wire);
-    wire.finish();
+    state_->write_body(sink);
   } else if (state_->checked) {
     state_->checked->write(sink);
   } else {
@@ -121,7 +133,9 @@ PublicIdentity Envelope::check(Party& reader, const MessageKind& kind) const {
                     kind.senders.front(), describe_kind(kind.name));
   }
   if (!state_->checked) {
-    state_->checked.emplace(file(), claimed);
+    state_->checked.emplace(
+        file(), claimed,
+        state_->is_read_from_parcel ? state_->parcel->digests() : std::vector<Digest>());
   } else if (state_->checked->sender().verifying_key != claimed.verifying_key) {
     throw bad_input("{}: was not signed by {}", name(), claimed.name);
   }

@@ -7,6 +7,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/output_file.hpp"
+#include "core/base/parallel.hpp"
+#include "core/format/message.hpp"
 
 namespace fetool {
 namespace {
@@ -14,9 +16,27 @@ namespace {
 constexpr std::size_t most_in_memory = std::size_t{16} << 20;
 constexpr std::size_t block_size = std::size_t{1} << 20;
 
+// A long message passes through memory a chunk at a time.
+std::vector<Digest> digest_chunks(FileReader& file, bool is_in_memory) {
+  std::vector<Digest> digests;
+  if (!is_in_memory) {
+    while (auto chunk = file.next_fields()) {
+      digests.push_back(chunk_digest(chunk->rest()));
+    }
+    return digests;
+  }
+  const HeldChunks chunks = file.hold_chunks();
+  digests.resize(chunks.size());
+  parallel_for(digests.size(), [&](std::size_t index, std::size_t /*worker*/) {
+    digests[index] = chunk_digest(chunks[index]);
+  });
+  return digests;
+}
+
 }  // namespace
 
 void Parcel::write(ByteView bytes) {
+  digests_.clear();
   const ByteView held = bytes.first(std::min(bytes.size(), most_in_memory - start_.size()));
   const std::size_t had = start_.size();
   // By hand, since a vector that has its own allocator grows a byte at a time.
@@ -77,12 +97,19 @@ void Parcel::copy_to(Sink& sink) const {
   }
 }
 
-Digest Parcel::fingerprint() const {
-  Digest chain{};
-  for (Source source = open({}); !source.at_end();) {
-    chain = digest_of({label("fetool parcel"), chain, source.take(block_size)});
+Digest Parcel::fingerprint() {
+  try {
+    FileReader file(open({}));
+    if (digests_.empty()) {
+      digests_ = digest_chunks(file, !rest_.is_open());
+    }
+    return digest_of({label("fetool parcel"), bytes_of(file.header_text()), bytes_of(digests_)});
+  } catch (const Error& error) {
+    if (error.failure() != Failure::bad_input) {
+      throw;
+    }
+    return {};
   }
-  return chain;
 }
 
 }  // namespace fetool

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "core/base/sink.hpp"
 #include "core/base/source.hpp"
 #include "core/format/sodium.hpp"
@@ -16,8 +18,13 @@ class Parcel final : public Sink {
   // The source borrows the parcel.
   Source open(const std::string& name) const;
   void copy_to(Sink& sink) const;
-  // Of all its bytes.
-  Digest fingerprint() const;
+  // Of its header and all its chunks. Zeros if its bytes are not one sound container.
+  Digest fingerprint();
+
+  // The chunk_digest of each chunk, once fingerprint() has made them or the writer has noted them,
+  // and until then none. So signing, naming and checking a message take one pass at each party.
+  const std::vector<Digest>& digests() const { return digests_; }
+  void note_digests(std::vector<Digest> digests) { digests_ = std::move(digests); }
 
  private:
   void read_at(std::uint64_t position, std::span<std::uint8_t> into) const;
@@ -25,6 +32,7 @@ class Parcel final : public Sink {
   Bytes start_;
   Descriptor rest_;
   std::uint64_t size_ = 0;
+  std::vector<Digest> digests_;
 };
 
 }  // namespace fetool

@@ -110,8 +110,13 @@ void Wire::chunk(const Fields& fields) {
 
 void Wire::chunks(std::size_t count, const std::function<void(std::size_t, Chunk&)>& fields) {
   if (!reading()) {
-    for (std::size_t index = 0; index < count; ++index) {
-      chunk([&](Chunk& one) { fields(index, one); });
+    std::vector<ByteWriter> group(std::min(count, 2 * thread_count()));
+    for (std::size_t first = 0; first < count; first += group.size()) {
+      const auto some = std::span(group).first(std::min(group.size(), count - first));
+      for (std::size_t i = 0; i < some.size(); ++i) {
+        write_chunk(some[i], [&](Chunk& one) { fields(first + i, one); });
+      }
+      writer().chunks(some);
     }
     return;
   }

@@ -17,6 +17,8 @@ class Wire {
   Wire(Party& reader, Envelope envelope);
   // Signs the message, or checks that nothing is left of it.
   void finish();
+  // Of the chunks that have been written.
+  const std::vector<Digest>& digests() { return writer().digests(); }
 
   bool reading() const { return !out_; }
   // The sender, or the reader.
