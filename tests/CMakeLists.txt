@@ -28,7 +28,8 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64" AND NOT FETOOL_SANITIZE)
   target_include_directories(fetool_watch PRIVATE .)
   target_link_libraries(fetool_watch PRIVATE fetool_commands)
   target_link_options(fetool_watch PRIVATE
-    LINKER:--wrap=getrandom,--wrap=_ZN6fetool7kernels6activeEv)
+    LINKER:--wrap=getrandom,--wrap=_ZN6fetool7kernels6activeEv
+    LINKER:--wrap=_ZN6fetool7kernels13aes_keystreamEPhmRKNS0_6AesKeyEmm)
 endif()
 
 # Each suite is labelled with its folder: scripts/test runs bats/, and scripts/test-slow runs slow/.

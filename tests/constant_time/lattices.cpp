@@ -72,6 +72,13 @@ void samplers() {
     random::Gaussian(sigma).sample(stream, samples);
     expect_secret(std::span(samples).first(1));
     expect_secret(std::span(samples).last(1));
+
+    step("lean Gaussian of width " + std::to_string(sigma));
+    const random::NoiseKey key(fresh_seed(), random::Expansion::aes);
+    std::vector<std::int64_t> lean(301);
+    random::NoiseStream(key, 0, 0).sample(random::Gaussian(sigma), lean);
+    expect_secret(std::span(lean).first(1));
+    expect_secret(std::span(lean).last(1));
   }
 
   step("ternary");
@@ -98,7 +105,8 @@ void rlwe_scheme() {
     const rlwe::Scheme scheme(small_lattice(task));
     const rlwe::KeyPair keys = rlwe::generate_keys(scheme, fresh_seed());
     expect_secret(keys.public_key.row(0, 0));
-    expect_secret(rlwe::keys_on_demand(scheme, fresh_seed()).public_key.row(1, 0));
+    expect_secret(rlwe::keys_on_demand(scheme, fresh_seed(), random::quickest_expansion())
+                      .public_key.row(1, 0));
 
     step("rlwe: function keys");
     auto function_keys = rlwe::derive_function_keys(scheme, keys.master_key,
@@ -109,7 +117,7 @@ void rlwe_scheme() {
     function_keys[0].secret = rlwe::read_function_secret(in, scheme.parameters);
     expect_secret(function_keys[0].secret);
 
-    for (const std::size_t count : {1, 3, 40}) {
+    for (const std::size_t count : {1, 3, 40, 256}) {
       step("rlwe: encrypt and decrypt a batch of " + std::to_string(count));
       const rlwe::Ciphertext ciphertext = rlwe::encrypt(
           scheme, keys.public_key, concealed(Integers(count * task.length, 1)), fresh_seed());
@@ -128,7 +136,7 @@ void iris_client() {
   const iris::Scheme scheme(settings);
   const SecretBytes bits(settings.bits(), 1);
   const iris::Template eye{concealed(bits), concealed(bits)};
-  const login::Token token{{}, fresh_seed()};
+  const login::Token token = login::Token::fresh({}, {});
   const iris::Record record = iris::make_record(scheme, token, eye);
   expect_secret(record.padded_code);
   expect_secret(record.function_secret);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/random/gaussian.hpp"
+#include "core/random/noise.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/fss/sign_gate.hpp"
 
@@ -99,12 +99,13 @@ void bench_transform(std::string name, const ring::PrimeRing& ring, std::size_t 
 void bench_sampler(std::string name, double sigma, Bench& bench) {
   const random::Gaussian gaussian(sigma);
   Buffer<std::int64_t> samples(4000);
-  random::Stream stream(random::fresh_seed(), 0, 0);
+  const random::NoiseKey key(random::fresh_seed(), random::quickest_expansion());
+  random::NoiseStream stream(key, 0, 0);
   bench.time(
       std::move(name), 0, [] {},
       [&] {
         for (int i = 0; i < 250; ++i) {
-          gaussian.sample(stream, samples);
+          stream.sample(gaussian, samples);
         }
       });
   double ratio = 0;  // Of the variance to what it should be.

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 // AES-128 as a public permutation, on many secret blocks at once.
 namespace fetool::kernels {
@@ -33,5 +34,9 @@ bool uses_aes_instructions();
 
 // What it runs otherwise.
 void aes_hash_bitsliced(AesBatch& blocks, const AesSchedule& schedule);
+
+// The cipher alone, for a key of any length, and its S-box on four bytes. Neither uses a table.
+void aes_encrypt_bitsliced(AesBatch& blocks, std::span<const AesBlock> round_keys);
+std::uint32_t aes_substitute(std::uint32_t word);
 
 }  // namespace fetool::kernels

@@ -107,7 +107,31 @@ void transpose_bits(SlicedState& state) {
 
 }  // namespace
 
+std::uint32_t aes_substitute(std::uint32_t word) {
+  constexpr std::uint64_t low_bits = 0x01010101;
+  SlicedByte bytes;
+  for (std::size_t bit = 0; bit < 8; ++bit) {
+    bytes.bits[bit] = Slice{word >> bit & low_bits};
+  }
+  bytes = substitute(bytes);
+  std::uint64_t out = 0;
+  for (std::size_t bit = 0; bit < 8; ++bit) {
+    out |= (bytes.bits[bit][0] & low_bits) << bit;
+  }
+  wipe(&bytes, sizeof bytes);
+  return static_cast<std::uint32_t>(out);
+}
+
 void aes_hash_bitsliced(AesBatch& blocks, const AesSchedule& schedule) {
+  AesBatch encrypted = blocks;
+  aes_encrypt_bitsliced(encrypted, schedule);
+  for (std::size_t i = 0; i < aes_batch; ++i) {
+    blocks[i] = blocks[i] ^ encrypted[i];
+  }
+  wipe(&encrypted, sizeof encrypted);
+}
+
+void aes_encrypt_bitsliced(AesBatch& blocks, std::span<const AesBlock> round_keys) {
   SlicedState state;
   SlicedState shifted;
   for (std::size_t i = 0; i < 64; ++i) {
@@ -115,22 +139,22 @@ void aes_hash_bitsliced(AesBatch& blocks, const AesSchedule& schedule) {
     slice_at(state, 64 + i) = Slice{blocks[i].high, blocks[64 + i].high};
   }
   transpose_bits(state);
-  add_round_key(state, schedule[0]);
-  for (std::size_t round = 1; round < schedule.size(); ++round) {
+  add_round_key(state, round_keys[0]);
+  for (std::size_t round = 1; round < round_keys.size(); ++round) {
     for (std::size_t byte = 0; byte < 16; ++byte) {
       shifted[byte] = substitute(state[5 * byte % 16]);  // ShiftRows is this order of reading.
     }
-    if (round + 1 < schedule.size()) {
+    if (round + 1 < round_keys.size()) {
       mix_columns(state, shifted);
     } else {
       state = shifted;
     }
-    add_round_key(state, schedule[round]);
+    add_round_key(state, round_keys[round]);
   }
   transpose_bits(state);
   for (std::size_t i = 0; i < aes_batch; ++i) {
-    blocks[i].low ^= slice_at(state, i % 64)[i / 64];
-    blocks[i].high ^= slice_at(state, 64 + i % 64)[i / 64];
+    blocks[i].low = slice_at(state, i % 64)[i / 64];
+    blocks[i].high = slice_at(state, 64 + i % 64)[i / 64];
   }
   wipe(&state, sizeof state);
   wipe(&shifted, sizeof shifted);

@@ -45,6 +45,22 @@ constexpr std::size_t gaussian_trials = 128;
 // A stride of up to this many bits shares a word with the coin, and saves each trial a word.
 constexpr unsigned narrow_stride_bits = 12;
 
+// The lean Gaussian kernel's trials stand in 16 columns. It reads a word of low bits for each
+// column's uniform number, then one for its coin, and then, for each trial in turn, a word of the
+// uniform number, a word of the coin, and 2, 4 or 8 bytes for the offset and the sign.
+constexpr std::size_t lean_trials = 16 * lane_group;
+constexpr std::size_t lean_offset_bytes(unsigned stride_bits) {
+  return std::size_t{2} << ((stride_bits >= 16 ? 1 : 0) + (stride_bits >= 32 ? 1 : 0));
+}
+constexpr std::size_t lean_batch_bytes(unsigned stride_bits) {
+  return 8 * lane_group + lean_trials * (8 + lean_offset_bytes(stride_bits));
+}
+
+// Rows that one call of sliding_dots takes, and what its number of shifts is a multiple of.
+constexpr std::size_t sliding_rows = 4;
+constexpr std::size_t sliding_step = 2;
+constexpr std::size_t most_sliding_shifts = 96;
+
 // See random/gaussian.hpp for the method.
 struct GaussianTable {
   std::int64_t thresholds[32];  // 2^63 * P(x <= i), for the base variable x.
@@ -69,8 +85,8 @@ struct Kernels {
   // The value at psi^(2 bitreverse(i) + 1) lands at position i, but with each 16 x 16 block
   // transposed, so that the last levels too work on whole vectors.
   void (*forward_ntt)(std::uint32_t* values, std::size_t degree, const Modulus&, Twiddles);
-  void (*inverse_ntt)(std::uint32_t* values, std::size_t degree, const Modulus&, Twiddles,
-                      Constant inverse_degree);
+  // Leaves the coefficients times the degree, in [0, 2p).
+  void (*inverse_ntt)(std::uint32_t* values, std::size_t degree, const Modulus&, Twiddles);
 
   void (*add)(std::uint32_t* out, const std::uint32_t* a, const std::uint32_t* b, std::size_t count,
               const Modulus&);
@@ -88,6 +104,10 @@ struct Kernels {
   // The same, and much quicker, for |value| < p.
   void (*reduce_small)(std::uint32_t* out, const std::int64_t* values, std::size_t count,
                        const Modulus&);
+  // out = mask + noise + message * scale, for a mask in [0, 2p), |noise| < 2^62 and any message.
+  void (*add_noisy_message)(std::uint32_t* out, const std::uint32_t* mask,
+                            const std::int64_t* noise, const std::int32_t* messages, Constant scale,
+                            std::size_t count, const Modulus&);
   std::uint32_t (*dot)(const std::uint32_t* a, const std::uint32_t* b, std::size_t count,
                        const Modulus&);
   // out[j] = sum over i of weights[i] * rows[i * stride + j], for j < width.
@@ -97,6 +117,11 @@ struct Kernels {
   // The same over the integers, added to sums[j]. The caller rules out overflow.
   void (*add_signed_rows)(std::int64_t* sums, const std::int32_t* rows, std::size_t stride,
                           std::size_t width, const std::int32_t* weights, std::size_t row_count);
+  // out[r * shifts + j] = sum over k < length of rows[r * length + k] * window[k + j], for a length
+  // that is a multiple of ntt_block. The caller sees that any `run` products, a multiple of two,
+  // have a sum that fits 32 bits.
+  void (*sliding_dots)(std::int64_t* out, const std::int16_t* rows, std::size_t length,
+                       const std::int16_t* window, std::size_t shifts, std::size_t run);
   // The sum over `pairs` of (a0 + a1 Y)(b0 + b1 Y), for each of 16 columns of each strip. A strip
   // is 16 of a0, then 16 of a1, for each pair in turn. The term in Y^k goes to out + k * stride.
   void (*tensor)(std::uint32_t* out, std::size_t stride, const std::uint32_t* a,
@@ -109,6 +134,9 @@ struct Kernels {
   void (*sum_multiples)(std::uint32_t* out, const std::uint32_t* const* rows,
                         const std::uint32_t* weights, std::size_t terms, std::size_t count,
                         const Modulus&);
+  // out[i * count + j] = in[j * stride + i], for i < lane_group and j < count.
+  void (*gather_columns)(std::int32_t* out, const std::int32_t* in, std::size_t stride,
+                         std::size_t count);
   std::uint32_t (*largest)(const std::uint32_t* values, std::size_t count);
 
   // Value 16r + k joins the bit stream of words k, 16 + k, 32 + k, ..., lowest bit first.
@@ -119,9 +147,15 @@ struct Kernels {
   // ChaCha20 with a 64-bit nonce and block counter, from block 16 * first_group.
   void (*keystream)(std::uint8_t* out, std::size_t groups, const std::uint8_t* key,
                     std::uint64_t nonce, std::uint64_t first_group);
+  // Cuts each word by the mask, moves those that are then below `bound` to the front, and returns
+  // their number. Which those are is not secret. Any count will do.
+  std::size_t (*keep_below)(std::uint32_t* words, std::size_t count, std::uint32_t mask,
+                            std::uint32_t bound);
   // Writes the samples of the trials that succeed, and returns their number. `out` has room for
   // every trial. Which trials succeed is independent of the samples kept, and is not secret.
   std::size_t (*gaussian)(std::int64_t* out, const std::uint8_t* keystream, const GaussianTable&);
+  // The same from about half as many random bits.
+  std::size_t (*lean_gaussian)(std::int64_t* out, const std::uint8_t* bits, const GaussianTable&);
 
   // A panel interleaves `lane_group` templates: item i of template k is at i * lane_group + k.
   // out[r * lane_group + k] = the inner product of rows[r] and template k, for r < 4.

@@ -41,6 +41,29 @@ std::vector<mpz_class> cumulative_weights(double width) {
   return sums;
 }
 
+template <std::size_t Trials, std::size_t MostBatchBytes, class Fill>
+void sample_in_batches(const Fill& fill, std::size_t batch_bytes,
+                       decltype(kernels::Kernels::gaussian) run_trials,
+                       const kernels::GaussianTable& table, std::span<std::int64_t> out) {
+  // Two batches at a time suit the widest kernels of both ciphers.
+  alignas(64) SecretArray<2 * MostBatchBytes> random_bits;
+  std::array<std::int64_t, Trials> last{};
+  for (std::size_t batch = 0; !out.empty(); batch ^= 1) {
+    if (batch == 0) {
+      fill(std::span(random_bits).first(2 * batch_bytes));
+    }
+    const std::uint8_t* const bits = random_bits.data() + batch * batch_bytes;
+    if (out.size() >= last.size()) {
+      out = out.subspan(run_trials(out.data(), bits, table));
+    } else {
+      const std::size_t kept = std::min(run_trials(last.data(), bits, table), out.size());
+      std::copy_n(last.begin(), kept, out.begin());
+      out = out.subspan(kept);
+    }
+  }
+  wipe(last.data(), sizeof last);
+}
+
 }  // namespace
 
 Gaussian::Gaussian(double sigma) {
@@ -73,25 +96,16 @@ std::int64_t Gaussian::largest_sample() const {
 
 void Gaussian::sample(Stream& stream, std::span<std::int64_t> out) const {
   const std::size_t words = table_.stride_bits <= kernels::narrow_stride_bits ? 2 : 3;
-  const std::size_t batch_bytes = words * kernels::keystream_group;
-  // Two batches make an even number of groups, which the widest keystream kernel prefers.
-  alignas(64) SecretArray<6 * kernels::keystream_group> keystream;
-  std::array<std::int64_t, kernels::gaussian_trials> last{};
-  const auto run_trials = kernels::active().gaussian;
-  for (std::size_t batch = 0; !out.empty(); batch ^= 1) {
-    if (batch == 0) {
-      stream.fill(std::span(keystream).first(2 * batch_bytes));
-    }
-    const std::uint8_t* const bits = keystream.data() + batch * batch_bytes;
-    if (out.size() >= last.size()) {
-      out = out.subspan(run_trials(out.data(), bits, table_));
-    } else {
-      const std::size_t kept = std::min(run_trials(last.data(), bits, table_), out.size());
-      std::copy_n(last.begin(), kept, out.begin());
-      out = out.subspan(kept);
-    }
-  }
-  wipe(last.data(), sizeof last);
+  sample_in_batches<kernels::gaussian_trials, 3 * kernels::keystream_group>(
+      [&](std::span<std::uint8_t> bits) { stream.fill(bits); }, words * kernels::keystream_group,
+      kernels::active().gaussian, table_, out);
+}
+
+void Gaussian::sample_lean(const std::function<void(std::span<std::uint8_t>)>& fill,
+                           std::span<std::int64_t> out) const {
+  sample_in_batches<kernels::lean_trials, kernels::lean_batch_bytes(52)>(
+      fill, kernels::lean_batch_bytes(table_.stride_bits), kernels::active().lean_gaussian, table_,
+      out);
 }
 
 }  // namespace fetool::random

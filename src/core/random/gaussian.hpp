@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 
 #include "core/kernels/kernels.hpp"
@@ -18,6 +19,12 @@ namespace fetool::random {
 //
 // Precision: the table is within 2^-63 of each cumulative probability, and the chance of keeping
 // is within 2^-49. A sample is within statistical distance 2^-47 of the ideal.
+//
+// The lean form has the same table and the same chances from fewer random bits. The top 32 bits
+// of a trial's uniform number, and of its coin, are its own. The 16 trials of a column share the
+// rest, which decide a comparison only when the top bits tie. So each trial alone is distributed
+// as before, and a column differs from independent trials only if two of them tie with the table
+// (a chance of at most 21 / 2^32 each) or two coins do (2^-32). That adds under 2^-51 a sample.
 class Gaussian {
  public:
   static constexpr double least_sigma = 1.5;
@@ -27,6 +34,10 @@ class Gaussian {
 
   // Uses whole batches of trials and drops the spare samples, so give each stream one call.
   void sample(Stream& stream, std::span<std::int64_t> out) const;
+
+  // Likewise. `fill` gives the next random bytes, in multiples of 16.
+  void sample_lean(const std::function<void(std::span<std::uint8_t>)>& fill,
+                   std::span<std::int64_t> out) const;
 
   // No sample is larger in magnitude. It lies between 8.5 and 10 sigma.
   std::int64_t largest_sample() const;

@@ -4,8 +4,6 @@
 #include <bit>
 #include <stdexcept>
 
-#include "core/base/declassify.hpp"
-
 namespace fetool::random {
 
 Stream::Stream(const Seed& seed, std::uint16_t purpose, std::uint64_t index)
@@ -39,24 +37,9 @@ void Stream::fill(std::span<std::uint8_t> out) {
 
 void Stream::fill_below(std::span<std::uint32_t> out, std::uint32_t bound) {
   const auto mask = static_cast<std::uint32_t>(std::bit_ceil(std::uint64_t{bound}) - 1);
-  std::array<std::uint32_t, 256> accepted{};
   while (!out.empty()) {
     fill({reinterpret_cast<std::uint8_t*>(out.data()), out.size_bytes()});
-    std::size_t kept = 0;
-    for (std::size_t first = 0; first < out.size(); first += accepted.size()) {
-      const std::uint32_t* const words = &out[first];
-      const std::size_t count = std::min(accepted.size(), out.size() - first);
-#pragma omp simd
-      for (std::size_t i = 0; i < count; ++i) {
-        accepted[i] = (words[i] & mask) < bound ? 1 : 0;
-      }
-      declassify(accepted.data(), sizeof accepted);
-      for (std::size_t i = 0; i < count; ++i) {
-        out[kept] = words[i] & mask;
-        kept += accepted[i];
-      }
-    }
-    out = out.subspan(kept);
+    out = out.subspan(kernels::active().keep_below(out.data(), out.size(), mask, bound));
   }
 }
 

@@ -122,7 +122,9 @@ TEST(Released, IrisKeyserverPins) {
   const rlwe::Scheme scheme(
       iris::settings_of(ReleasedFile("iris-keyserver/c.msg").setup()).parameters);
   ChunkDigest keys;
-  rlwe::write_public_key(keys, scheme, rlwe::generate_keys(scheme, seed_from(1)).public_key);
+  rlwe::write_public_key(
+      keys, scheme,
+      rlwe::generate_keys(scheme, seed_from(1), random::Expansion::chacha).public_key);
   EXPECT_EQ((DigestByKind{{"attempt-keys", keys.hex()}}), pins_of("iris-keyserver"));
 }
 

@@ -2,9 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <map>
+#include <random>
 
 #include "cli/commands/presets.hpp"
+#include "core/random/noise.hpp"
 #include "core/schemes/paillier_ipfe/secrets.hpp"
 #include "core/schemes/rlwe/parameters.hpp"
 #include "random/fit.hpp"
@@ -15,10 +18,12 @@ namespace {
 
 using Samples = std::vector<std::int64_t>;
 
-Samples draw(double sigma, std::size_t count) {
+constexpr std::array expansions{Expansion::chacha, Expansion::aes};
+
+Samples draw(double sigma, std::size_t count, Expansion expansion) {
   Samples samples(count);
-  Stream stream(test::seed_from(4), 0, static_cast<std::uint64_t>(sigma) % 1000003);
-  Gaussian(sigma).sample(stream, samples);
+  const NoiseKey key(test::seed_from(4), expansion);
+  NoiseStream(key, 0, static_cast<std::uint64_t>(sigma) % 1000003).sample(Gaussian(sigma), samples);
   return samples;
 }
 
@@ -26,7 +31,7 @@ Samples draw(double sigma, std::size_t count) {
 std::set<double> tested_widths() {
   // The third is that of bgv and ckks, and the fourth that of the digits of Paillier's secrets.
   std::set<double> widths{Gaussian::least_sigma, Gaussian::most_sigma, 3.2, 0x1p36};
-  widths.insert({3, 5.999, 12287, 12288});
+  widths.insert({3, 5.999, 12287, 12288, 98303, 98304, 0x1.7fp32, 0x1.8p32});
   for (const std::string& preset : preset_names("rlwe")) {
     for (const char* name : {"sigma1", "sigma2", "sigma3"}) {
       widths.insert(real_field(load_params("rlwe", preset), name, 1, 1e18));
@@ -42,13 +47,15 @@ INSTANTIATE_TEST_SUITE_P(Each, GaussianWidth, ::testing::ValuesIn(tested_widths(
 
 // Judges as `sigma` wide what `spoil` makes of samples that are `drawn_sigma` wide.
 template <class Spoil = std::identity>
-test::Faults gaussian_faults(double sigma, double drawn_sigma, Spoil spoil = {}) {
+test::Faults gaussian_faults(double sigma, double drawn_sigma, Spoil spoil = {},
+                             Expansion expansion = Expansion::chacha) {
+  const NoiseKey key(test::seed_from(7), expansion);
   test::GaussianJudge judge(sigma);
   const Gaussian gaussian(drawn_sigma);
   Samples samples(4096);
   for (std::size_t row = 0; row < test::sample_count() / samples.size(); ++row) {
-    Stream stream(test::seed_from(7), static_cast<std::uint16_t>(std::fmod(sigma, 65521)), row);
-    gaussian.sample(stream, samples);
+    NoiseStream(key, static_cast<std::uint16_t>(std::fmod(sigma, 65521)), row)
+        .sample(gaussian, samples);
     for (const std::int64_t sample : samples) {
       judge.add(spoil(sample));
     }
@@ -59,6 +66,8 @@ test::Faults gaussian_faults(double sigma, double drawn_sigma, Spoil spoil = {})
 TEST(SamplerFit, GaussiansOfEveryWidth) {
   for (const double sigma : tested_widths()) {
     EXPECT_EQ(gaussian_faults(sigma, sigma), test::Faults{}) << sigma;
+    EXPECT_EQ(gaussian_faults(sigma, sigma, std::identity(), Expansion::aes), test::Faults{})
+        << sigma;
   }
 }
 
@@ -119,16 +128,20 @@ TEST(SamplerFit, PailliersWideGaussian) {
 
 // A wide sampler built by scaling a narrow one would fail this.
 TEST_P(GaussianWidth, FillsItsLowBits) {
-  const Samples samples = draw(GetParam(), 1 << 14);
-  for (int bit = 0; std::ldexp(1, bit + 1) < GetParam(); ++bit) {
-    const auto ones = std::ranges::count_if(samples, [&](auto z) { return (z >> bit & 1) != 0; });
-    EXPECT_NEAR(static_cast<double>(ones), 8192, 320) << bit;
+  for (const Expansion expansion : expansions) {
+    const Samples samples = draw(GetParam(), 1 << 14, expansion);
+    for (int bit = 0; std::ldexp(1, bit + 1) < GetParam(); ++bit) {
+      const auto ones = std::ranges::count_if(samples, [&](auto z) { return (z >> bit & 1) != 0; });
+      EXPECT_NEAR(static_cast<double>(ones), 8192, 320) << bit;
+    }
   }
 }
 
 TEST_P(GaussianWidth, GivesTheSameBitsOnEveryInstructionSet) {
-  const Samples expected = draw(GetParam(), 20001);
-  test::for_each_isa([&] { EXPECT_EQ(draw(GetParam(), 20001), expected); });
+  for (const Expansion expansion : expansions) {
+    const Samples expected = draw(GetParam(), 20001, expansion);
+    test::for_each_isa([&] { EXPECT_EQ(draw(GetParam(), 20001, expansion), expected); });
+  }
 }
 
 TEST_P(GaussianWidth, HasTheTableThatLongDoublesGive) {
@@ -178,6 +191,67 @@ TEST_P(GaussianWidth, KeepsATrialWithTheStatedPrecision) {
     kept.resize(kernels::active().gaussian(kept.data(), bytes_of(words).data(), table));
     EXPECT_EQ(kept, expected);
   });
+}
+
+// The same for the lean kernel, and to 2^-50. A column's low bits serve all its trials, so each
+// batch tests one row: with a uniform number at either edge of x's range, and a coin at the edge of
+// the chance. The other rows have the highest coin, and are refused.
+TEST_P(GaussianWidth, TheLeanKernelDecidesByEveryBit) {
+  constexpr std::size_t columns = kernels::lane_group;
+  constexpr std::size_t trials = kernels::lean_trials;
+  const kernels::GaussianTable table = Gaussian(GetParam()).table();
+  const std::uint64_t stride = std::uint64_t{1} << table.stride_bits;
+  const std::size_t offset_bytes = kernels::lean_offset_bytes(table.stride_bits);
+  std::mt19937_64 generator(1);
+  for (std::size_t batch = 0; batch < 64; ++batch) {
+    Bytes bits(kernels::lean_batch_bytes(table.stride_bits), 0xff);
+    const auto put = [&](std::size_t word, std::uint64_t value) {
+      std::memcpy(&bits[4 * word], &value, 4);
+    };
+    for (std::size_t trial = 0; trial < trials; ++trial) {
+      put(2 * columns + trials + trial, INT32_MAX);
+    }
+    Samples expected;
+    for (std::size_t column = 0; column < columns; ++column) {
+      const std::size_t trial = batch % 16 * columns + column;
+      const std::uint64_t x = (batch * columns + column) / 4 % (table.threshold_count + 1);
+      const std::uint64_t lowest = x == 0 ? 0 : table.thresholds[x - 1] + 1;
+      const std::uint64_t highest = x == table.threshold_count ? INT64_MAX : table.thresholds[x];
+      const std::uint64_t uniform = column / 2 % 2 == 0 ? lowest : highest;
+      const std::uint64_t offset = generator() | stride;
+      const std::uint64_t b = offset & 1;
+      const std::uint64_t t = (offset >> 1) % stride + b;
+      const long double sigma = GetParam();
+      const long double chance =
+          std::exp(-static_cast<long double>(t) * static_cast<long double>(t + 2 * stride * x) /
+                   (2 * sigma * sigma));
+      const bool keep = column % 2 == 0;
+      const auto coin = static_cast<std::uint64_t>(std::ldexp(chance, 52) + (keep ? -3 : 4));
+      put(column, uniform << 1);
+      put(columns + column, coin << 12);
+      put(2 * columns + trial, uniform >> 31 ^ 1U << 31);
+      put(2 * columns + trials + trial, coin >> 20 ^ 1U << 31);
+      std::memcpy(&bits[8 * (columns + trials) + trial * offset_bytes], &offset, offset_bytes);
+      if (keep) {
+        expected.push_back((b == 1 ? 1 : -1) * static_cast<std::int64_t>(stride * x + t));
+      }
+    }
+    test::for_each_isa([&] {
+      Samples kept(trials);
+      kept.resize(kernels::active().lean_gaussian(kept.data(), bits.data(), table));
+      EXPECT_EQ(kept, expected) << batch;
+    });
+  }
+}
+
+// The bound on what sharing a column's low bits costs counts on this.
+TEST_P(GaussianWidth, FewTopWordsTieWithTheTable) {
+  const kernels::GaussianTable table = Gaussian(GetParam()).table();
+  std::set<std::int64_t> tops;
+  for (std::size_t i = 0; i < table.threshold_count; ++i) {
+    tops.insert(table.thresholds[i] >> 31);
+  }
+  EXPECT_LE(tops.size(), 21);
 }
 
 }  // namespace

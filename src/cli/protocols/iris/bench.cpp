@@ -53,7 +53,7 @@ void bench(std::string_view name, const Options& options, Bench& bench) {
   const Template enrolled = random_eye(scheme.bits());
   const Template live = random_eye(scheme.bits());
 
-  const login::Token token{{}, random::fresh_seed()};
+  const login::Token token = login::Token::fresh({}, {});
   Record record = bench.measure("enrol", sizes.at("enrolment"),
                                 [&] { return make_record(scheme, token, enrolled); });
   std::optional<AttemptKeys> keys;

@@ -9,13 +9,6 @@
 namespace fetool::kernels::FETOOL_ISA {
 namespace {
 
-constexpr double two_to_52 = 4503599627370496.0;
-
-// For values below 2^52.
-FETOOL_INLINE F64 to_double(U64 value) {
-  return as<F64>(value | as<std::uint64_t>(two_to_52)) - two_to_52;
-}
-
 // ln(2)^i / i!
 constexpr double exp2_coefficient(int i) {
   return i == 0 ? 1.0 : exp2_coefficient(i - 1) * std::numbers::ln2 / i;

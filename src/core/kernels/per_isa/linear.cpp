@@ -96,4 +96,54 @@ void add_signed_rows(std::int64_t* sums, const std::int32_t* rows, std::size_t s
   });
 }
 
+void sliding_dots(std::int64_t* out, const std::int16_t* rows, std::size_t length,
+                  const std::int16_t* window, std::size_t shifts, std::size_t run) {
+  constexpr std::size_t entries = 2 * lanes;  // In a vector.
+  constexpr std::size_t together = sliding_rows * sliding_step;
+  // A total is known from its low 32 bits and the sum of its parts' high halves.
+  struct Total {
+    U32 wrapped;
+    I32 coarse;
+  };
+  Total totals[most_sliding_shifts / sliding_step][together];
+  __builtin_memset(totals, 0, shifts / sliding_step * sizeof totals[0]);
+  // A tile of the rows stays in the first cache for all the shifts.
+  const std::size_t tile = at_most(run / 2 * entries, 2048);
+  for (std::size_t first = 0; first < length; first += tile) {
+    const std::size_t end = at_most(first + tile, length);
+    for (std::size_t shift = 0; shift < shifts; shift += sliding_step) {
+      U32 parts[together] = {};
+      for (std::size_t k = first; k < end; k += entries) {
+        static_assert(sliding_step == 2);
+        const U32 here = load_once(window + k + shift);
+        const U32 next = load_once(window + k + shift + 1);
+#pragma GCC unroll 4
+        for (std::size_t row = 0; row < sliding_rows; ++row) {
+          const U32 entry = load_once(rows + row * length + k);
+          parts[2 * row] += multiply_pairs(entry, here);
+          parts[2 * row + 1] += multiply_pairs(entry, next);
+        }
+      }
+#pragma GCC unroll 8
+      for (std::size_t i = 0; i < together; ++i) {
+        Total& total = totals[shift / sliding_step][i];
+        total = {total.wrapped + parts[i], total.coarse + (as<I32>(parts[i]) >> 16)};
+      }
+    }
+  }
+  for (std::size_t row = 0; row < sliding_rows; ++row) {
+    for (std::size_t j = 0; j < shifts; ++j) {
+      const Total& total = totals[j / sliding_step][row * sliding_step + j % sliding_step];
+      std::uint32_t wrapped = 0;
+      std::int32_t coarse = 0;
+      for (std::size_t lane = 0; lane < lanes; ++lane) {
+        wrapped += total.wrapped[lane];
+        coarse += total.coarse[lane];
+      }
+      const std::int64_t high = std::int64_t{coarse} * 65536;
+      out[row * shifts + j] = high + (wrapped - static_cast<std::uint32_t>(high));
+    }
+  }
+}
+
 }  // namespace fetool::kernels::FETOOL_ISA

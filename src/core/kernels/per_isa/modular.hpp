@@ -66,6 +66,12 @@ struct ProductSum {
     even = (even & 0xffffffff) + multiply_even(as<U32>(even >> 32), two_to_32);
     odd = (odd & 0xffffffff) + multiply_even(as<U32>(odd >> 32), two_to_32);
   }
+  // Montgomery's reduction: congruent to the sum over 2^32, and above that by at most p.
+  FETOOL_INLINE U32 over_two_to_32(U32 p, U32 inverse) const {
+    return high_halves(even - multiply_even(as<U32>(multiply_even(as<U32>(even), inverse)), p),
+                       odd - multiply_even(as<U32>(multiply_even(as<U32>(odd), inverse)), p)) +
+           p;
+  }
   FETOOL_INLINE U32 reduce(const Modulus& modulus) const {
     return reduce_halves(low_halves(even, odd), high_halves(even, odd), modulus);
   }

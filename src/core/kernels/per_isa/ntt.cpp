@@ -207,12 +207,11 @@ void forward_ntt(std::uint32_t* values, std::size_t degree, const Modulus& modul
                  Twiddles twiddles) {
   transform_node<true>({values, degree, modulus.prime, twiddles}, 1, degree);
 }
-// NOLINTEND(readability-non-const-parameter)
 
 void inverse_ntt(std::uint32_t* values, std::size_t degree, const Modulus& modulus,
-                 Twiddles twiddles, Constant inverse_degree) {
+                 Twiddles twiddles) {
   transform_node<false>({values, degree, modulus.prime, twiddles}, 1, degree);
-  scale_add(values, values, inverse_degree, nullptr, degree, modulus);
 }
+// NOLINTEND(readability-non-const-parameter)
 
 }  // namespace fetool::kernels::FETOOL_ISA

@@ -45,4 +45,28 @@ void unpack(std::uint32_t* values, const std::uint8_t* packed, std::size_t count
   }
 }
 
+void gather_columns(std::int32_t* out, const std::int32_t* in, std::size_t stride,
+                    std::size_t count) {
+  std::size_t j = 0;
+  for (; j + lanes <= count; j += lanes) {
+    for (std::size_t i = 0; i < lane_group; i += lanes) {
+      U32 square[lanes];
+#pragma GCC unroll 16
+      for (std::size_t k = 0; k < lanes; ++k) {
+        square[k] = load(in + (j + k) * stride + i);
+      }
+      transpose(square);
+#pragma GCC unroll 16
+      for (std::size_t k = 0; k < lanes; ++k) {
+        store(out + (i + k) * count + j, square[k]);
+      }
+    }
+  }
+  for (; j < count; ++j) {
+    for (std::size_t i = 0; i < lane_group; ++i) {
+      out[i * count + j] = in[j * stride + i];
+    }
+  }
+}
+
 }  // namespace fetool::kernels::FETOOL_ISA

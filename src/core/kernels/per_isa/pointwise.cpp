@@ -72,6 +72,35 @@ void reduce_small(std::uint32_t* out, const std::int64_t* values, std::size_t co
   }
 }
 
+void add_noisy_message(std::uint32_t* out, const std::uint32_t* mask, const std::int64_t* noise,
+                       const std::int32_t* messages, Constant scale, std::size_t count,
+                       const Modulus& modulus) {
+  const U32 p = splat(modulus.prime);
+  const U32 inverse = splat(modulus.inverse);
+  const auto times_two_to_32 = [&](U32 a) {
+    return reduce_once(multiply_lazy(a, spread(modulus.two_to_32), p), p);
+  };
+  // Each term is a 32-bit number times a residue that has a factor 2^32 to spare, so that their
+  // sum takes one of Montgomery's reductions. Signed terms are moved up, and `excess` undoes that.
+  const U32 low_weight = splat(modulus.two_to_32.value);
+  const U32 high_weight = times_two_to_32(low_weight);
+  const U32 message_weight = times_two_to_32(splat(scale.value));
+  const U32 moved = reduce_once(multiply_lazy(splat(1U << 31), spread(scale), p), p);
+  const U32 excess = p - reduce_once(moved + modulus.two_to_62, p);
+  for (std::size_t i = 0; i < count; i += lanes) {
+    const U32 low = load_halves<0>(noise + i);
+    const U32 high = load_halves<1>(noise + i) + (1U << 30);
+    const U32 message = load(messages + i) + (1U << 31);
+    ProductSum sum{};  // Below 2.5 * 2^32 p.
+    sum.add(low, low_weight, low_weight);
+    sum.add(high, high_weight, high_weight);
+    sum.add(message, message_weight, message_weight);
+    const U32 terms = sum.over_two_to_32(p, inverse);  // Below 3.5p.
+    const U32 total = reduce_once(reduce_once(terms, p + p) + excess, p + p) + load(mask + i);
+    store(out + i, reduce_once(reduce_once(total, p + p), p));
+  }
+}
+
 std::uint32_t largest(const std::uint32_t* values, std::size_t count) {
   U32 most{};
   for (std::size_t i = 0; i < count; i += lanes) {

@@ -26,6 +26,7 @@ constexpr std::size_t wide_lanes = vector_bytes / 8;
 
 using U8 [[gnu::vector_size(vector_bytes)]] = std::uint8_t;
 using U32 [[gnu::vector_size(vector_bytes)]] = std::uint32_t;
+using I32 [[gnu::vector_size(vector_bytes)]] = std::int32_t;
 using U64 [[gnu::vector_size(vector_bytes)]] = std::uint64_t;
 using I64 [[gnu::vector_size(vector_bytes)]] = std::int64_t;
 using F64 [[gnu::vector_size(vector_bytes)]] = double;
@@ -47,6 +48,15 @@ FETOOL_INLINE Vector load(const void* from) {
 template <class Vector>
 FETOOL_INLINE void store(void* to, Vector vector) {
   __builtin_memcpy(to, &vector, sizeof vector);
+}
+
+// For a vector that is used more than once, which g++ might otherwise load again for each use.
+FETOOL_INLINE U32 load_once(const void* from) {
+  U32 vector = load(from);
+#ifdef __SSE2__
+  asm("" : "+v"(vector));
+#endif
+  return vector;
 }
 
 FETOOL_INLINE U32 splat(std::uint32_t value) {
@@ -118,6 +128,59 @@ FETOOL_INLINE I64 multiply_even_signed(U32 a, U32 b) {
 #endif
 }
 
+// In each lane, the inner product of its two signed 16-bit halves with those of b.
+FETOOL_INLINE U32 multiply_pairs(U32 a, U32 b) {
+#ifdef __AVX512F__
+  return as<U32>(_mm512_madd_epi16(as<__m512i>(a), as<__m512i>(b)));
+#elif defined(__AVX2__)
+  return as<U32>(_mm256_madd_epi16(as<__m256i>(a), as<__m256i>(b)));
+#elif defined(__SSE2__)
+  return as<U32>(_mm_madd_epi16(as<__m128i>(a), as<__m128i>(b)));
+#else
+  return as<U32>((as<I32>(a << 16) >> 16) * (as<I32>(b << 16) >> 16) +
+                 (as<I32>(a) >> 16) * (as<I32>(b) >> 16));
+#endif
+}
+
+// `wide_lanes` unsigned numbers of `Bytes` each.
+template <std::size_t Bytes>
+FETOOL_INLINE U64 load_widened(const void* from) {
+  if constexpr (Bytes == 8) {
+    return load<U64>(from);
+  }
+#ifdef __AVX512F__
+  return as<U64>(Bytes == 2 ? _mm512_cvtepu16_epi64(_mm_loadu_epi16(from))
+                            : _mm512_cvtepu32_epi64(_mm256_loadu_epi32(from)));
+#elif defined(__AVX2__)
+  const auto* const at = static_cast<const __m128i*>(from);
+  return as<U64>(Bytes == 2 ? _mm256_cvtepu16_epi64(_mm_loadl_epi64(at))
+                            : _mm256_cvtepu32_epi64(_mm_loadu_si128(at)));
+#else
+  const auto* const at = static_cast<const std::uint8_t*>(from);
+  return Bytes == 2 ? U64{load<std::uint16_t>(at), load<std::uint16_t>(at + 2)}
+                    : U64{load<std::uint32_t>(at), load<std::uint32_t>(at + 4)};
+#endif
+}
+
+// `wide_lanes` signed 32-bit numbers.
+FETOOL_INLINE F64 load_as_doubles(const void* from) {
+#ifdef __AVX512F__
+  return _mm512_cvtepi32_pd(_mm256_loadu_epi32(from));
+#elif defined(__AVX2__)
+  return _mm256_cvtepi32_pd(_mm_loadu_si128(static_cast<const __m128i*>(from)));
+#else
+  using Pair [[gnu::vector_size(8)]] = std::int32_t;
+  return __builtin_convertvector(load<Pair>(from), F64);
+#endif
+}
+
+constexpr double two_to_52 = 4503599627370496.0;
+
+// For values below 2^52.
+FETOOL_INLINE F64 to_double(U64 value) {
+  return as<F64>(value | as<std::uint64_t>(two_to_52)) - two_to_52;
+}
+
 template <unsigned Bits>
 FETOOL_INLINE U32 rotate_left(U32 a) {
   // AVX2 has no rotation, but moves whole bytes in one step.
@@ -149,6 +212,17 @@ FETOOL_INLINE std::uint8_t lanes_less(F64 a, F64 b) {
 #else
   const I64 less = a < b;
   return static_cast<std::uint8_t>((less[0] & 1) | (less[1] & 2));
+#endif
+}
+
+FETOOL_INLINE std::uint16_t lanes_less(U32 a, U32 b) {
+#ifdef __AVX512F__
+  return _mm512_cmplt_epu32_mask(as<__m512i>(a), as<__m512i>(b));
+#elif defined(__AVX2__)
+  return static_cast<std::uint16_t>(_mm256_movemask_ps(as<__m256>(a < b)));
+#else
+  const I32 bits = (a < b) & I32{1, 2, 4, 8};
+  return static_cast<std::uint16_t>(bits[0] | bits[1] | bits[2] | bits[3]);
 #endif
 }
 

@@ -35,9 +35,13 @@ void Automorphism::apply(Residues out, ConstResidues evaluations) const {
   if (out.size() != evaluations.size() || out.size() % sources_.size() != 0) {
     throw std::length_error("an automorphism takes whole limbs");
   }
-  for (std::size_t start = 0; start < out.size(); start += sources_.size()) {
-    for (std::size_t i = 0; i < sources_.size(); ++i) {
-      out[start + i] = evaluations[start + sources_[i]];
+  const std::span<const std::uint32_t> sources = sources_;
+  for (std::size_t start = 0; start < out.size(); start += sources.size()) {
+    const std::uint32_t* const from = &evaluations[start];
+    std::uint32_t* const to = &out[start];
+#pragma GCC unroll 8
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      to[i] = from[sources[i]];
     }
   }
 }

@@ -12,6 +12,8 @@ class CentredLift {
  public:
   // `evaluations` holds whole limbs, for the ring's primes from `first` on.
   CentredLift(const Ring& ring, std::size_t first, ConstResidues evaluations);
+  // Or for the primes at these places.
+  CentredLift(const Ring& ring, const std::vector<std::size_t>& places, ConstResidues evaluations);
 
   void evaluate(Residues out, const PrimeRing& target) const;
 

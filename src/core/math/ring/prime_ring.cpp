@@ -95,8 +95,13 @@ void PrimeRing::forward(Residues polynomial) const {
 }
 
 void PrimeRing::inverse(Residues polynomial) const {
+  inverse_unscaled(polynomial);
+  divide_by_degree(polynomial);
+}
+
+void PrimeRing::inverse_unscaled(Residues polynomial) const {
   kernels::active().inverse_ntt(polynomial.data(), common_size(degree_, polynomial), modulus_,
-                                {inverse_.tree.data(), inverse_.leaves.data()}, inverse_degree_);
+                                {inverse_.tree.data(), inverse_.leaves.data()});
 }
 
 void PrimeRing::add(Residues out, ConstResidues a, ConstResidues b) const {

@@ -28,6 +28,10 @@ class PrimeRing {
   // Evaluates at the odd powers of psi = g^((p - 1) / 2n), for the least non-residue g.
   void forward(Residues polynomial) const;
   void inverse(Residues polynomial) const;
+  // Its two parts. The first leaves numbers below 2p. For many products with one factor, the
+  // second can be done once, to that factor.
+  void inverse_unscaled(Residues polynomial) const;
+  void divide_by_degree(Residues values) const { scale(values, values, inverse_degree_); }
 
   void add(Residues out, ConstResidues a, ConstResidues b) const;
   void subtract(Residues out, ConstResidues a, ConstResidues b) const;

@@ -4,7 +4,6 @@
 #include "core/base/signals_held.hpp"
 #include "core/base/text.hpp"
 #include "core/protocol/site.hpp"
-#include "core/random/system.hpp"
 
 namespace fetool::login {
 namespace {
@@ -55,8 +54,8 @@ std::vector<NewSample> make_samples(Party& device, const Newcomers& people, NewT
     const store::Tag tag = store::fresh_tag();
     if (made.empty() || made.back().first != id) {
       const auto enrolment = server != nullptr ? server->people().enrolment_of(id) : std::nullopt;
-      made.emplace_back(id, is_adding ? tokens.existing(id, enrolment)
-                                      : Token{tag, random::fresh_seed(), sample.encoder});
+      made.emplace_back(
+          id, is_adding ? tokens.existing(id, enrolment) : Token::fresh(tag, sample.encoder));
     }
     const Token& token = made.back().second;
     require_same_encoder(token, sample);

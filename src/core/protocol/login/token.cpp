@@ -3,19 +3,30 @@
 #include <algorithm>
 
 #include "core/protocol/party.hpp"
-#include "core/random/stream.hpp"
+#include "core/random/noise.hpp"
+#include "core/random/system.hpp"
 
 namespace fetool::login {
 namespace {
 
 constexpr std::uint16_t for_signing_seed = 3;
+constexpr std::uint8_t aes_mark = 1;
 
 }  // namespace
+
+Token Token::fresh(const store::Tag& enrolment, std::string encoder) {
+  return {enrolment, random::fresh_seed(), std::move(encoder),
+          random::quickest_expansion() == random::Expansion::aes};
+}
 
 Token Token::read(FileReader& file) {
   Token token;
   ByteReader in = file.fields();
   Chunk(in).array(token.enrolment).array(token.seed);
+  token.expands_by_aes = !in.at_end();
+  if (token.expands_by_aes && in.number<std::uint8_t>() != aes_mark) {
+    in.damaged("its seed expands in a way that this fetool does not know");
+  }
   in.expect_end();
   file.finish();
   if (file.header().details.contains("encoder")) {
@@ -30,7 +41,12 @@ void Token::write(Sink& sink, const Setup& setup, Passphrase* passphrase) const 
     header.details["encoder"] = encoder;
   }
   FileWriter out(sink, header, passphrase);
-  out.chunk(ByteWriter().raw(enrolment).raw(seed).view());
+  ByteWriter fields;
+  fields.raw(enrolment).raw(seed);
+  if (expands_by_aes) {
+    fields.number(aes_mark);
+  }
+  out.chunk(fields.view());
   out.finish();
 }
 

@@ -16,6 +16,11 @@ struct Token {
   store::Tag enrolment{};
   Seed seed;
   std::string encoder;  // What made the enrolled template; empty if its file did not say.
+  // Whether lattice keys come from the seed by random::Expansion::aes. That is for ever, and is
+  // chosen by whether the processor that makes the token has AES instructions.
+  bool expands_by_aes = false;
+
+  static Token fresh(const store::Tag& enrolment, std::string encoder);
 
   // `file` is unlocked.
   static Token read(FileReader& file);

@@ -40,7 +40,9 @@ SecretBuffer<std::int64_t> function_secret_for(const Scheme& scheme, const rlwe:
 }
 
 rlwe::KeyPair keys_of(const Scheme& scheme, const login::Token& token) {
-  return rlwe::keys_on_demand(scheme.lattice, token.seed_for(for_master_seed));
+  return rlwe::keys_on_demand(
+      scheme.lattice, token.seed_for(for_master_seed),
+      token.expands_by_aes ? random::Expansion::aes : random::Expansion::chacha);
 }
 
 }  // namespace

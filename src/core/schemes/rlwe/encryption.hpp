@@ -25,7 +25,8 @@ struct Ciphertext {
 
 // `vectors` holds the batch, one vector after another. `randomness` must never be used again.
 Ciphertext encrypt(const Scheme& scheme, const PublicKey& key,
-                   std::span<const std::int32_t> vectors, const Seed& randomness);
+                   std::span<const std::int32_t> vectors, const Seed& randomness,
+                   random::Expansion expansion = random::quickest_expansion());
 
 // The inner product of vector j with key k, at k * count + j. A key that does not fit the
 // ciphertext is bad input, as far as the noise shows it.

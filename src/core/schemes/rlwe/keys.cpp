@@ -11,6 +11,15 @@
 namespace fetool::rlwe {
 namespace {
 
+template <class Narrow>
+void narrow(std::span<Narrow> out, std::span<const std::int64_t> samples) {
+  const std::size_t count = out.size();
+#pragma omp simd
+  for (std::size_t k = 0; k < count; ++k) {
+    out[k] = static_cast<Narrow>(samples[k]);
+  }
+}
+
 // Expands a seed into rows of the keys. Each s_i and e_i has a stream of its own.
 class KeyExpander {
  public:
@@ -19,14 +28,16 @@ class KeyExpander {
     SecretBuffer<std::uint32_t> error;
     SecretBuffer<std::uint32_t> public_row;
     SecretBuffer<std::int32_t> secret_block;
+    SecretBuffer<std::int16_t> small_parts;
   };
 
-  KeyExpander(const Scheme& scheme, const Seed& seed)
-      : scheme_(scheme), seed_(seed), scratch_([&scheme] {
+  KeyExpander(const Scheme& scheme, const Seed& seed, random::Expansion expansion)
+      : scheme_(scheme), noise_(seed, expansion), scratch_([&scheme] {
           const std::size_t degree = scheme.ring.degree();
           return Scratch{SecretBuffer<std::int64_t>(degree), SecretBuffer<std::uint32_t>(degree),
                          SecretBuffer<std::uint32_t>(scheme.ring.words()),
-                         SecretBuffer<std::int32_t>(rows_per_block * degree)};
+                         SecretBuffer<std::int32_t>(rows_per_block * degree),
+                         SecretBuffer<std::int16_t>(2 * kernels::sliding_rows * degree)};
         }) {
     random::Stream(seed, for_public_seed, 0).fill(a_seed_);
     declassify(a_seed_.data(), a_seed_.size());
@@ -42,9 +53,7 @@ class KeyExpander {
     const ring::Ring& ring = scheme_.ring;
     Scratch& work = scratch_[worker];
     sample(for_s, row, work.samples);
-    for (std::size_t k = 0; k < secret.size(); ++k) {
-      secret[k] = static_cast<std::int32_t>(work.samples[k]);
-    }
+    narrow(secret, work.samples);
     if (public_row.empty()) {
       return;
     }
@@ -59,14 +68,28 @@ class KeyExpander {
     }
   }
 
+  SmallParts small_parts(std::size_t first_row, std::size_t rows, std::size_t worker) {
+    const std::size_t degree = scheme_.ring.degree();
+    Scratch& work = scratch_[worker];
+    const auto part = [&](Purpose purpose, std::span<std::int16_t> out) {
+      for (std::size_t i = 0; i < rows; ++i) {
+        sample(purpose, first_row + i, work.samples);
+        narrow(out.subspan(i * degree, degree), work.samples);
+      }
+      std::ranges::fill(out.subspan(rows * degree), 0);
+      return out;
+    };
+    const std::span<std::int16_t> both = work.small_parts;
+    return {part(for_s, both.first(both.size() / 2)), part(for_e, both.last(both.size() / 2))};
+  }
+
  private:
   void sample(Purpose purpose, std::size_t row, std::span<std::int64_t> out) const {
-    random::Stream stream(seed_, purpose, row);
-    scheme_.key_noise.sample(stream, out);
+    random::NoiseStream(noise_, purpose, row).sample(scheme_.key_noise, out);
   }
 
   const Scheme& scheme_;
-  Seed seed_;
+  random::NoiseKey noise_;
   Seed a_seed_;
   Buffer<std::uint32_t> a_;
   PerWorker<Scratch> scratch_;
@@ -90,13 +113,13 @@ Buffer<std::uint32_t> expand_a(const Scheme& scheme, const Seed& a_seed) {
   return a;
 }
 
-KeyPair generate_keys(const Scheme& scheme, const Seed& seed) {
+KeyPair generate_keys(const Scheme& scheme, const Seed& seed, random::Expansion expansion) {
   const std::size_t length = scheme.parameters.length;
   const std::size_t degree = scheme.ring.degree();
   const std::size_t words = scheme.ring.words();
   const auto secrets = std::make_shared<SecretBuffer<std::int32_t>>(length * degree);
   const auto rows = std::make_shared<Buffer<std::uint32_t>>(length * words);
-  KeyExpander expander(scheme, seed);
+  KeyExpander expander(scheme, seed, expansion);
   Progress progress("making keys", length);
   parallel_for(block_count(scheme.parameters), [&](std::size_t block, std::size_t worker) {
     for (std::size_t i = 0; i < rows_in_block(scheme.parameters, block); ++i) {
@@ -116,8 +139,8 @@ KeyPair generate_keys(const Scheme& scheme, const Seed& seed) {
   return {{expander.a_seed(), public_row}, {secret_block}};
 }
 
-KeyPair keys_on_demand(const Scheme& scheme, const Seed& seed) {
-  const auto expander = std::make_shared<KeyExpander>(scheme, seed);
+KeyPair keys_on_demand(const Scheme& scheme, const Seed& seed, random::Expansion expansion) {
+  const auto expander = std::make_shared<KeyExpander>(scheme, seed, expansion);
   const auto public_row = [expander](std::size_t row, std::size_t worker) {
     const ring::Residues out = expander->scratch(worker).public_row;
     expander->expand(row, worker, {}, out);
@@ -132,7 +155,11 @@ KeyPair keys_on_demand(const Scheme& scheme, const Seed& seed) {
     }
     return std::span<const std::int32_t>(out);
   };
-  return {{expander->a_seed(), public_row}, {secret_block}};
+  KeyPair keys{{expander->a_seed(), public_row}, {secret_block}};
+  if (scheme.key_noise.largest_sample() <= INT16_MAX) {
+    keys.public_key.small_parts = std::bind_front(&KeyExpander::small_parts, expander);
+  }
+  return keys;
 }
 
 void check_within(std::span<const std::int32_t> values, std::int64_t bound) {

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/random/noise.hpp"
 #include "core/schemes/rlwe/scheme.hpp"
 
 namespace fetool::rlwe {
@@ -9,10 +10,19 @@ namespace fetool::rlwe {
 // A key is large, and may be in memory, in a file, or only a seed. So the algorithms fetch it a
 // piece at a time, from any thread; a piece lasts until the same worker asks for another.
 
+// The coefficients of s_i, and of e_i, for kernels::sliding_rows rows.
+struct SmallParts {
+  std::span<const std::int16_t> secrets;
+  std::span<const std::int16_t> errors;
+};
+
 struct PublicKey {
   Seed a_seed;  // Public.
   // The evaluations of pk_i = a s_i + e_i.
   std::function<ring::ConstResidues(std::size_t row, std::size_t worker)> row;
+  // Only of a key that is made on demand, and whose samples fit 16 bits. Rows past `rows` are zero.
+  std::function<SmallParts(std::size_t first_row, std::size_t rows, std::size_t worker)>
+      small_parts;
 };
 
 constexpr std::size_t rows_per_block = 8;
@@ -37,9 +47,10 @@ struct KeyPair {
 };
 
 // The keys of a seed, made at once and held in memory.
-KeyPair generate_keys(const Scheme& scheme, const Seed& seed);
+KeyPair generate_keys(const Scheme& scheme, const Seed& seed,
+                      random::Expansion expansion = random::quickest_expansion());
 // The same keys, made afresh as each piece is asked for. `scheme` must outlive them.
-KeyPair keys_on_demand(const Scheme& scheme, const Seed& seed);
+KeyPair keys_on_demand(const Scheme& scheme, const Seed& seed, random::Expansion expansion);
 
 // The evaluations of a, ready to multiply by.
 Buffer<std::uint32_t> expand_a(const Scheme& scheme, const Seed& a_seed);

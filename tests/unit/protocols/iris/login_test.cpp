@@ -5,6 +5,7 @@
 #include "core/protocols/iris/protocol.hpp"
 #include "core/protocols/iris/server.hpp"
 #include "core/random/system.hpp"
+#include "support/isa.hpp"
 #include "support/site.hpp"
 
 namespace fetool::iris {
@@ -39,7 +40,7 @@ Comparison count_by_hand(const Template& enrolled, const Template& live, int shi
 }
 
 login::Token fresh_token() {
-  return {store::fresh_tag(), random::fresh_seed()};
+  return login::Token::fresh(store::fresh_tag(), {});
 }
 
 // A site on disk with one person enrolled, and a client that can be made to cheat.
@@ -87,6 +88,26 @@ TEST_F(IrisLogin, TheServerLearnsThePlainCountsAtEachRotation) {
   for (int shift = -4; shift <= 4; ++shift) {
     EXPECT_EQ(found[shift + 4].overlap, count_by_hand(eye, live, shift).overlap);
     EXPECT_EQ(found[shift + 4].differing, count_by_hand(eye, live, shift).differing);
+  }
+}
+
+TEST_F(IrisLogin, ATokenOfEitherExpansionServesOnEveryInstructionSet) {
+  for (const bool by_aes : {false, true}) {
+    login::Token made = token;
+    made.expands_by_aes = by_aes;
+    const Record own = make_record(scheme, made, eye);
+    MemorySink bytes;
+    made.write(bytes, setup, nullptr);
+    FileReader file(Source::from_memory(bytes.view(), "token"));
+    const login::Token stored = login::Token::read(file);
+    EXPECT_EQ(stored.expands_by_aes, by_aes);
+    EXPECT_EQ(own.function_secret == record.function_secret, by_aes == token.expands_by_aes);
+    test::for_each_isa([&] {
+      const auto found =
+          compare(scheme, own, count_bits(scheme, stored, own.padded_mask, nullptr, eye));
+      EXPECT_EQ(found.at(4).differing, 0U);
+      EXPECT_EQ(found.at(4).overlap, count_by_hand(eye, eye, 0).overlap);
+    });
   }
 }
 

@@ -11,6 +11,7 @@
 #include "core/base/text.hpp"
 #include "core/format/sodium.hpp"
 #include "core/math/ring/primes.hpp"
+#include "core/schemes/rlwe/masks.hpp"
 #include "core/schemes/rlwe/serial.hpp"
 #include "support/isa.hpp"
 #include "support/support.hpp"
@@ -144,16 +145,38 @@ TEST(Rlwe, MatchesPlainArithmeticOnRandomVectors) {
 TEST(Rlwe, ASeedGivesTheSameBitsEverywhere) {
   const Scheme scheme(preset("low"));
   const Values x = at_the_bounds(7, 64, 2);
+  const auto digest_for = [&](auto make, random::Expansion expansion) {
+    const KeyPair keys = make(scheme, test::seed_from(1), expansion);
+    const SecretBytes ciphertext =
+        to_bytes(scheme, encrypt(scheme, keys.public_key, x, test::seed_from(2), expansion));
+    const auto function_keys = derive_function_keys(scheme, keys.master_key, x);
+    return to_hex(digest_of({ciphertext, bytes_of(function_keys.back().secret)}));
+  };
   std::size_t threads = 0;
   test::for_each_isa([&] {
     set_thread_count(1 + 2 * threads++);
     for (const auto make : {generate_keys, keys_on_demand}) {
-      const KeyPair keys = make(scheme, test::seed_from(1));
-      const SecretBytes ciphertext =
-          to_bytes(scheme, encrypt(scheme, keys.public_key, x, test::seed_from(2)));
-      const auto function_keys = derive_function_keys(scheme, keys.master_key, x);
-      EXPECT_EQ(to_hex(digest_of({ciphertext, bytes_of(function_keys.back().secret)})),
+      EXPECT_EQ(digest_for(make, random::Expansion::chacha),
                 "9521d85d05d21da5a21e65a11ef4b0951cadc722d3d112a91770dfb766bde1b0");
+      EXPECT_EQ(digest_for(make, random::Expansion::aes),
+                "c21ba14dd435f47e4d8b0f678546c4d6768cc6c2c4d52176560d9cd610ddcd1b");
+    }
+  });
+}
+
+// The holder of a seed skips the public key for a small batch. The last task here has three rows.
+TEST(Rlwe, ASeedEncryptsExactlyAsItsPublicKeyDoes) {
+  const Scheme scheme(derive_parameters({19, 3, 3}));
+  test::for_each_isa([&] {
+    const auto expansion = random::quickest_expansion();
+    const PublicKey held = generate_keys(scheme, test::seed_from(1), expansion).public_key;
+    const PublicKey seeded = keys_on_demand(scheme, test::seed_from(1), expansion).public_key;
+    for (const std::size_t count : {1, 2, 31, 96, 97, 256}) {
+      EXPECT_EQ(SeedMasks::serves(scheme, seeded, count), count <= 96);
+      const Values x = at_the_bounds(count, 19, 3);
+      EXPECT_TRUE(to_bytes(scheme, encrypt(scheme, seeded, x, test::seed_from(2))) ==
+                  to_bytes(scheme, encrypt(scheme, held, x, test::seed_from(2))))
+          << count;
     }
   });
 }
