@@ -4,7 +4,6 @@
 #include "core/base/progress.hpp"
 #include "core/protocol/site.hpp"
 #include "core/protocol/tuning.hpp"
-#include "core/protocols/grote/search_keys.hpp"
 #include "core/protocols/grote/settings.hpp"
 
 namespace fetool::grote {
@@ -38,7 +37,7 @@ class Format final : public identification::GalleryFormat {
   std::string keys_file(const std::string& key) const override { return search_keys_file(key); }
 
   void check_keys(const Party& owner, const std::string& key) const override {
-    load_search_keys(owner, key);
+    StoredSearchKeys(owner, key).unpack();
   }
 
  private:
@@ -91,14 +90,19 @@ BlockSearch::BlockSearch(const Party& owner, const std::string& key, const std::
                               : std::make_unique<Scheme>(
                                     parameters_from_json(tuned(owner.setup().params, tuning)))),
       scheme_(retuned_ ? *retuned_ : scheme_of(owner)),
-      keys_(load_search_keys(owner, key)),
-      searcher_(scheme_, keys_) {}
+      keys_(owner, key),
+      searcher_(scheme_, keys_.keys()) {}
 
 // Each thread takes a probe of its own, or all work on a lone one.
 Pieces<ckks::Ciphertext> BlockSearch::run(Pieces<Query> queries, std::size_t count,
                                           std::span<const store::GalleryBlock> blocks,
-                                          identification::OpenBlock open) const {
+                                          identification::OpenBlock open) {
   Progress progress("searching", count);
+  if (std::exchange(has_run_, true) || count > 1) {
+    prepare_for_many();
+  } else if (blocks.size() > 2) {
+    keys_.unpack_for_blocks();
+  }
   while (count > 0) {
     const bool side_by_side = thread_count() <= std::min(count, most_probes_at_once);
     std::vector<ckks::Ciphertext> group(side_by_side ? thread_count() : 1);

@@ -3,6 +3,7 @@
 #include "core/base/lazy.hpp"
 #include "core/protocol/identification/shard.hpp"
 #include "core/protocols/grote/messages.hpp"
+#include "core/protocols/grote/search_keys.hpp"
 #include "core/schemes/grote/search.hpp"
 
 // The files of a gallery's blocks, and a search of them.
@@ -38,7 +39,8 @@ class BlockSearch {
   // For each of `count` queries in turn, the indicators of each grid.
   Pieces<ckks::Ciphertext> run(Pieces<Query> queries, std::size_t count,
                                std::span<const store::GalleryBlock> blocks,
-                               identification::OpenBlock open) const;
+                               identification::OpenBlock open);
+  void prepare_for_many() { keys_.unpack(); }
 
  private:
   std::vector<std::vector<ckks::Ciphertext>> search_grids(
@@ -47,8 +49,9 @@ class BlockSearch {
 
   std::unique_ptr<Scheme> retuned_;
   const Scheme& scheme_;
-  ckks::SwitchingKeys keys_;
+  StoredSearchKeys keys_;
   Searcher searcher_;
+  bool has_run_ = false;
 };
 
 }  // namespace fetool::grote

@@ -1,5 +1,7 @@
 #include "core/protocols/grote/search_keys.hpp"
 
+#include <set>
+
 #include "core/base/output_file.hpp"
 #include "core/base/parallel.hpp"
 #include "core/protocols/grote/messages.hpp"
@@ -9,6 +11,37 @@ namespace fetool::grote {
 namespace {
 
 constexpr std::string_view search_keys_extension = ".keys";
+
+std::size_t hold_keys(const Scheme& scheme, const HeldChunks& chunks, std::size_t first,
+                      ckks::SwitchingKeys& keys) {
+  std::vector<ckks::Sample*> digits;
+  for (const auto& [name, limbs] : needed_keys(scheme.parameters)) {
+    keys[name].resize(divide_up(limbs, scheme.context.special_limbs()), {limbs});
+    for (ckks::Sample& digit : keys[name]) {
+      digits.push_back(&digit);
+    }
+  }
+  parallel_for(digits.size(), [&](std::size_t index, std::size_t /*worker*/) {
+    *digits[index] =
+        ckks::hold_key_sample(chunks.fields(first + index), scheme.context, digits[index]->limbs);
+  });
+  return digits.size();
+}
+
+void unpack_keys(const Scheme& scheme, ckks::SwitchingKeys& keys,
+                 const std::set<std::size_t>& but_for) {
+  std::vector<ckks::Sample*> digits;
+  for (auto& [name, key] : keys) {
+    for (ckks::Sample& digit : key) {
+      if (!but_for.contains(name)) {
+        digits.push_back(&digit);
+      }
+    }
+  }
+  parallel_for(digits.size(), [&](std::size_t index, std::size_t /*worker*/) {
+    ckks::unpack_key_sample(scheme.context, *digits[index]);
+  });
+}
 
 }  // namespace
 
@@ -22,18 +55,9 @@ void write_search_keys(ChunkWriter& out, const Scheme& scheme, const ckks::Switc
 
 std::size_t read_search_keys(const Scheme& scheme, const HeldChunks& chunks, std::size_t first,
                              ckks::SwitchingKeys& keys) {
-  std::vector<ckks::Sample*> digits;
-  for (const auto& [name, limbs] : needed_keys(scheme.parameters)) {
-    keys[name].resize(divide_up(limbs, scheme.context.special_limbs()), {limbs});
-    for (ckks::Sample& digit : keys[name]) {
-      digits.push_back(&digit);
-    }
-  }
-  parallel_for(digits.size(), [&](std::size_t index, std::size_t /*worker*/) {
-    *digits[index] =
-        ckks::read_sample(chunks.fields(first + index), scheme.context, digits[index]->limbs, true);
-  });
-  return digits.size();
+  const std::size_t count = hold_keys(scheme, chunks, first, keys);
+  unpack_keys(scheme, keys, {});
+  return count;
 }
 
 // Only the number of a name from a message goes into a path.
@@ -41,18 +65,37 @@ std::string search_keys_file(const std::string& name) {
   return fmt::format("generation-{}{}", identification::generation_of(name), search_keys_extension);
 }
 
-ckks::SwitchingKeys load_search_keys(const Party& server, const std::string& name) {
-  FileReader file(Source::open(server.folder() / search_keys_file(name)));
-  file.expect(search_keys_kind, server.setup());
-  if (text_detail(file, "key") != name) {
-    file.damaged("it was written under another name");
+StoredSearchKeys::StoredSearchKeys(const Party& server, const std::string& name)
+    : scheme_(scheme_of(server)),
+      file_(std::make_unique<FileReader>(Source::open(server.folder() / search_keys_file(name)))) {
+  file_->expect(search_keys_kind, server.setup());
+  if (text_detail(*file_, "key") != name) {
+    file_->damaged("it was written under another name");
   }
-  const HeldChunks chunks = file.hold_chunks();
-  ckks::SwitchingKeys keys;
-  if (read_search_keys(scheme_of(server), chunks, 0, keys) != chunks.size()) {
-    file.damaged("it has too many chunks");
+  chunks_ = file_->hold_chunks();
+  if (hold_keys(scheme_, chunks_, 0, keys_) != chunks_.size()) {
+    file_->damaged("it has too many chunks");
   }
-  return keys;
+  ckks::SwitchingKey& much_used = keys_.at(ckks::relinearisation);
+  parallel_for(much_used.size(), [&](std::size_t digit, std::size_t /*worker*/) {
+    ckks::unpack_key_sample(scheme_.context, much_used[digit]);
+  });
+}
+
+void StoredSearchKeys::unpack_for_blocks() {
+  std::set<std::size_t> rotations;
+  for (std::size_t steps = 1; steps < scheme_.layout.diagonals; ++steps) {
+    rotations.insert(ckks::rotation(scheme_.parameters.ckks, steps));
+  }
+  unpack_keys(scheme_, keys_, rotations);
+}
+
+void StoredSearchKeys::unpack() {
+  if (file_) {
+    unpack_keys(scheme_, keys_, {});
+    chunks_ = {};
+    file_.reset();
+  }
 }
 
 void store_search_keys(const Party& server, const std::string& name,

@@ -25,7 +25,7 @@ Search Server::begin_search(const Verified<Probe>& probe, const Claim& claim, Li
   return {probe->key, probe.sender().name, probe->count, tuning()};
 }
 
-const BlockSearch& Server::search_under(const std::string& key, const std::string& tuned_by) {
+BlockSearch& Server::search_under(const std::string& key, const std::string& tuned_by) {
   return *search_.get(key + tuned_by,
                       [&] { return std::make_unique<BlockSearch>(*this, key, tuned_by); });
 }
@@ -34,7 +34,7 @@ Indicators Server::evaluate(const Verified<Probe>& probe, const Claim& claim, Li
   const Scheme& scheme = scheme_of(*this);
   const auto roster = std::make_shared<store::Roster>(in_layers(*roster_for(probe, claim)));
   Indicators answer{begin_search(probe, claim, lifetime), Roster::of(scheme.parameters, *roster)};
-  const BlockSearch& search = search_under(probe->key, answer.search.tuning);
+  BlockSearch& search = search_under(probe->key, answer.search.tuning);
   answer.grids = [&search, probe, roster, open = opener()] {
     return search.run(probe->queries(), probe->count, roster->blocks, open);
   };
@@ -109,7 +109,7 @@ Indicators Shard::evaluate(const Verified<Job>& job, Lifetime lifetime) {
   const store::Stamp stamp = plan->list.stamp();
   at_place(job.name(), [&] { stamp.require_young(lifetime.seconds); });
   const std::string& tuned_by = plan->search.tuning;
-  const BlockSearch& search = *search_.get(
+  BlockSearch& search = *search_.get(
       tuned_by, [&] { return std::make_unique<BlockSearch>(*this, key_name(), tuned_by); });
   return {.shard_number = number(),
           .head = {*this, job->head.plan},

@@ -18,10 +18,10 @@ class Server : public identification::Server {
   OldGallery start_rekeying();
   identification::KeyUpdate finish_rekeying(const Verified<NewGallery>& made);
 
-  void load_keys() override { search_under(gallery_key(), tuning()); }
+  void load_keys() override { search_under(gallery_key(), tuning()).prepare_for_many(); }
 
  private:
-  const BlockSearch& search_under(const std::string& key, const std::string& tuned_by);
+  BlockSearch& search_under(const std::string& key, const std::string& tuned_by);
   Search begin_search(const Verified<Probe>& probe, const Claim& claim, Lifetime lifetime);
   Seed pad_for(const std::string& pads, std::uint64_t block) const;
   Pieces<OldGallery::Block> pad_blocks(std::span<const store::GalleryBlock> blocks,

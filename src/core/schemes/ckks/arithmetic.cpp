@@ -156,19 +156,37 @@ Ciphertext multiply_plain(const Context& context, const CiphertextView& cipherte
   return product;
 }
 
-void divide_by_tail(const Context& context, Polynomial& polynomial, std::size_t limbs,
-                    std::size_t first) {
+void divide_by_tail(const Context& context, std::span<Polynomial> polynomials, std::size_t limbs,
+                    std::size_t chain_limbs) {
+  if (limbs == 0 || limbs > chain_limbs) {
+    throw std::logic_error("a ciphertext has run out of levels");
+  }
   const ring::Ring& ring = context.ring();
-  const ring::CentredLift remainder(ring, first,
-                                    std::span(polynomial).subspan(limbs * ring.degree()));
-  polynomial.resize(limbs * ring.degree());
-  Polynomial reduced(ring.degree());
-  for (std::size_t i = 0; i < limbs; ++i) {
-    const ring::Residues limb = ring.limb(polynomial, i);
-    remainder.evaluate(reduced, ring[i]);
-    ring[i].subtract(limb, limb, reduced);
-    const std::uint32_t inverse = ring::inverse_mod(remainder.modulus_in(ring[i]), ring[i].prime());
-    ring[i].scale(limb, limb, ring[i].constant(inverse));
+  std::vector<std::size_t> tail;
+  for (std::size_t i = limbs; i < polynomials.front().size() / ring.degree(); ++i) {
+    tail.push_back(context.prime_of(i, chain_limbs));
+  }
+  const auto divide = [&](std::size_t index, std::size_t /*worker*/) {
+    Polynomial& polynomial = polynomials[index];
+    const ring::CentredLift remainder(ring, tail,
+                                      std::span(polynomial).subspan(limbs * ring.degree()));
+    polynomial.resize(limbs * ring.degree());
+    parallel_for(limbs, [&](std::size_t i, std::size_t /*worker*/) {
+      const ring::Residues limb = ring.limb(polynomial, i);
+      Polynomial reduced(ring.degree());
+      remainder.evaluate(reduced, ring[i]);
+      ring[i].subtract(limb, limb, reduced);
+      const std::uint32_t divisor = remainder.modulus_in(ring[i]);
+      ring[i].scale(limb, limb, ring[i].constant(ring::inverse_mod(divisor, ring[i].prime())));
+    });
+  };
+  // A polynomial for each thread where there are enough, and otherwise a limb.
+  if (polynomials.size() >= thread_count()) {
+    parallel_for(polynomials.size(), divide);
+    return;
+  }
+  for (std::size_t index = 0; index < polynomials.size(); ++index) {
+    divide(index, 0);
   }
 }
 
@@ -176,9 +194,7 @@ void rescale(const Context& context, Ciphertext& ciphertext, std::size_t limbs) 
   if (limbs == 0 || limbs >= ciphertext.limbs) {
     throw std::logic_error("rescaling must drop some primes, and keep some");
   }
-  parallel_for(ciphertext.parts.size(), [&](std::size_t part, std::size_t /*worker*/) {
-    divide_by_tail(context, ciphertext.parts[part], limbs, limbs);
-  });
+  divide_by_tail(context, ciphertext.parts, limbs, ciphertext.limbs);
   ciphertext.scale /= context.divisor(ciphertext.limbs, limbs);
   ciphertext.limbs = limbs;
 }

@@ -47,8 +47,8 @@ Ciphertext multiply_plain(const Context& context, const CiphertextView& cipherte
 // sqrt((1 + 2n/3) / 12). At n = 16384 that is 30, or 2^-17.6 in a slot at scale 2^29.
 void rescale(const Context& context, Ciphertext& ciphertext, std::size_t limbs);
 
-// The same for one polynomial, whose limbs past the first `limbs` begin at the prime `first`.
-void divide_by_tail(const Context& context, Polynomial& polynomial, std::size_t limbs,
-                    std::size_t first);
+// The same for polynomials that have `chain_limbs` of the chain, and perhaps the special primes.
+void divide_by_tail(const Context& context, std::span<Polynomial> polynomials, std::size_t limbs,
+                    std::size_t chain_limbs);
 
 }  // namespace fetool::ckks

@@ -75,9 +75,14 @@ void expand_mask(const Context& context, Sample& sample) {
   const ring::Ring& ring = context.ring();
   sample.mask.resize(sample.body.size());
   for (std::size_t i = 0; i < sample.body.size() / ring.degree(); ++i) {
-    random::Stream(sample.seed, mask_stream, i)
-        .fill_below(ring.limb(sample.mask, i), ring[context.prime_of(i, sample.limbs)].prime());
+    expand_mask_limb(context, sample, i, ring.limb(sample.mask, i));
   }
+}
+
+void expand_mask_limb(const Context& context, const Sample& sample, std::size_t index,
+                      ring::Residues out) {
+  random::Stream(sample.seed, mask_stream, index)
+      .fill_below(out, context.ring()[context.prime_of(index, sample.limbs)].prime());
 }
 
 Sample encrypt_sample(const Context& context, const SecretKey& key, std::size_t limbs,

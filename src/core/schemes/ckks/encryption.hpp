@@ -1,5 +1,8 @@
 #pragma once
 
+#include <optional>
+
+#include "core/base/bytes.hpp"
 #include "core/schemes/ckks/context.hpp"
 
 // Keys, encryption and decryption.
@@ -21,10 +24,14 @@ struct Sample {
   Seed seed;
   Polynomial body;
   Polynomial mask;
+  // In place of those two, for a switching key that serves once: the body as it is stored.
+  std::optional<ByteReader> packed;
 };
 
 // Fills in the mask, from the seed and the size of the body.
 void expand_mask(const Context& context, Sample& sample);
+void expand_mask_limb(const Context& context, const Sample& sample, std::size_t index,
+                      ring::Residues out);
 
 // Wherever randomness is taken, it must be a seed that serves nothing else.
 

@@ -9,6 +9,7 @@
 #include "core/math/ring/primes.hpp"
 #include "core/math/ring/sums.hpp"
 #include "core/schemes/ckks/arithmetic.hpp"
+#include "core/schemes/ckks/serial.hpp"
 
 namespace fetool::ckks {
 namespace {
@@ -19,19 +20,37 @@ void add_limbs(const ring::Ring& ring, Polynomial& sum, const Polynomial& term) 
   }
 }
 
-// Limb `index` of both parts, of which `limbs` are of the chain. The key may have more of those.
-void multiply_by_key(const ring::Ring& ring, const ring::PrimeRing& prime,
-                     const std::vector<ring::ConstResidues>& digits, const SwitchingKey& key,
-                     std::size_t index, std::size_t limbs, std::vector<Polynomial>& parts) {
-  const std::size_t in_key = index < limbs ? index : index + key[0].limbs - limbs;
-  ring::SumOfProducts body;
-  ring::SumOfProducts mask;
-  for (std::size_t digit = 0; digit < digits.size(); ++digit) {
-    body.add(digits[digit], ring.limb(key[digit].body, in_key));
-    mask.add(digits[digit], ring.limb(key[digit].mask, in_key));
+// P, the product of the special primes.
+std::uint32_t special_modulo(const Context& context, std::uint32_t prime) {
+  std::uint64_t product = 1;
+  for (const std::uint32_t special : context.parameters().special) {
+    product = product * special % prime;
   }
-  body.write(ring.limb(parts[0], index), prime);
-  mask.write(ring.limb(parts[1], index), prime);
+  return static_cast<std::uint32_t>(product);
+}
+
+// Limb `index` of both parts, of which `limbs` are of the chain. The key may have more of those.
+void multiply_by_key(const Context& context, const std::vector<ring::ConstResidues>& digits,
+                     const SwitchingKey& key, std::size_t index, std::size_t limbs,
+                     std::span<Polynomial> parts) {
+  const ring::Ring& ring = context.ring();
+  const std::size_t in_key = index < limbs ? index : index + key[0].limbs - limbs;
+  const auto is_packed = [](const Sample& sample) { return sample.packed.has_value(); };
+  Polynomial unpacked(std::ranges::any_of(key, is_packed) ? digits.size() * ring.degree() : 0);
+  for (const std::size_t part : {0, 1}) {
+    ring::SumOfProducts sum;
+    for (std::size_t digit = 0; digit < digits.size(); ++digit) {
+      const Sample& sample = key[digit];
+      if (sample.packed) {
+        (part == 0 ? unpack_body_limb : expand_mask_limb)(context, sample, in_key,
+                                                          ring.limb(unpacked, digit));
+        sum.add(digits[digit], ring.limb(unpacked, digit));
+      } else {
+        sum.add(digits[digit], ring.limb(part == 0 ? sample.body : sample.mask, in_key));
+      }
+    }
+    sum.write(ring.limb(parts[part], index), ring[context.prime_of(index, limbs)]);
+  }
 }
 
 }  // namespace
@@ -60,12 +79,8 @@ SwitchingKey make_switching_key(const Context& context, const SecretKey& key, st
   for (std::size_t digit = 0; digit < digits.size(); ++digit) {
     SecretPolynomial plain((limbs + width) * ring.degree(), 0);
     for (std::size_t i = digit * width; i < std::min(limbs, (digit + 1) * width); ++i) {
-      std::uint64_t special = 1;
-      for (const std::uint32_t prime : context.parameters().special) {
-        special = special * prime % ring[i].prime();
-      }
       const ring::Residues limb = ring.limb(plain, i);
-      std::ranges::fill(limb, static_cast<std::uint32_t>(special));
+      std::ranges::fill(limb, special_modulo(context, ring[i].prime()));
       for (int factors = name == relinearisation ? 2 : 1; factors > 0; --factors) {
         ring[i].multiply(limb, limb, ring.limb(key.prepared, i));
       }
@@ -77,8 +92,8 @@ SwitchingKey make_switching_key(const Context& context, const SecretKey& key, st
 }
 
 // Limb by limb, so that the digits are made, used for every key and dropped inside the cache.
-std::vector<Evaluator::Parts> Evaluator::switch_keys(const Polynomial& polynomial,
-                                                     const std::vector<std::size_t>& names) const {
+Evaluator::Parts Evaluator::switch_keys(const Polynomial& polynomial,
+                                        const std::vector<std::size_t>& names) const {
   const ring::Ring& ring = context_.ring();
   const std::size_t limbs = polynomial.size() / ring.degree();
   const std::size_t width = context_.special_limbs();
@@ -88,13 +103,13 @@ std::vector<Evaluator::Parts> Evaluator::switch_keys(const Polynomial& polynomia
     digits[digit].emplace(ring, digit * width,
                           rest.first(std::min(rest.size(), width * ring.degree())));
   });
-  std::vector<Parts> switched(names.size(), Parts(2));
+  Parts switched(2 * names.size());
   for (std::size_t k = 0; k < names.size(); ++k) {
     if (limbs > keys_.at(names[k])[0].limbs) {
       throw std::logic_error("a switching key has too few limbs");
     }
-    switched[k][0].resize((limbs + width) * ring.degree());
-    switched[k][1].resize((limbs + width) * ring.degree());
+    switched[2 * k].resize((limbs + width) * ring.degree());
+    switched[2 * k + 1].resize((limbs + width) * ring.degree());
   }
   parallel_for(limbs + width, [&](std::size_t i, std::size_t /*worker*/) {
     const ring::PrimeRing& prime = ring[context_.prime_of(i, limbs)];
@@ -109,27 +124,39 @@ std::vector<Evaluator::Parts> Evaluator::switch_keys(const Polynomial& polynomia
       }
     }
     for (std::size_t k = 0; k < names.size(); ++k) {
-      multiply_by_key(ring, prime, factors, keys_.at(names[k]), i, limbs, switched[k]);
+      multiply_by_key(context_, factors, keys_.at(names[k]), i, limbs,
+                      std::span(switched).subspan(2 * k, 2));
     }
-  });
-  parallel_for(2 * names.size(), [&](std::size_t part, std::size_t /*worker*/) {
-    divide_by_tail(context_, switched[part / 2][part % 2], limbs, context_.top());
   });
   return switched;
 }
 
+void Evaluator::divide_product(Ciphertext& product, std::size_t limbs) const {
+  const ring::Ring& ring = context_.ring();
+  Parts switched = switch_keys(product.parts[2], {relinearisation});
+  parallel_for(product.limbs, [&](std::size_t i, std::size_t /*worker*/) {
+    const kernels::Constant special = ring[i].constant(special_modulo(context_, ring[i].prime()));
+    for (const std::size_t part : {0, 1}) {
+      const ring::Residues limb = ring.limb(switched[part], i);
+      ring[i].scale(limb, ring.limb(product.parts[part], i), special, limb);
+    }
+  });
+  divide_by_tail(context_, switched, limbs, product.limbs);
+  product = {std::move(switched), limbs, product.scale / context_.divisor(product.limbs, limbs)};
+}
+
 void Evaluator::relinearise(Ciphertext& ciphertext) const {
   if (ciphertext.parts.size() == 3) {
-    const Parts switched = std::move(switch_keys(ciphertext.parts[2], {relinearisation})[0]);
-    ciphertext.parts.pop_back();
-    add_limbs(context_.ring(), ciphertext.parts[0], switched[0]);
-    add_limbs(context_.ring(), ciphertext.parts[1], switched[1]);
+    divide_product(ciphertext, ciphertext.limbs);
   }
 }
 
 Ciphertext Evaluator::reduce(Ciphertext ciphertext, std::size_t primes) const {
-  relinearise(ciphertext);
-  rescale(context_, ciphertext, ciphertext.limbs - primes);
+  if (ciphertext.parts.size() == 3) {
+    divide_product(ciphertext, ciphertext.limbs - primes);
+  } else {
+    rescale(context_, ciphertext, ciphertext.limbs - primes);
+  }
   return ciphertext;
 }
 
@@ -138,16 +165,18 @@ std::vector<Ciphertext> Evaluator::substitute(const Ciphertext& ciphertext,
   if (ciphertext.parts.size() != 2) {
     throw std::logic_error("a product is rotated before it is relinearised");
   }
-  std::vector<Parts> switched = switch_keys(ciphertext.parts[1], powers);
+  Parts switched = switch_keys(ciphertext.parts[1], powers);
   std::vector<Ciphertext> results(powers.size(), {Parts(2), ciphertext.limbs, ciphertext.scale});
-  parallel_for(2 * powers.size(), [&](std::size_t index, std::size_t /*worker*/) {
-    Polynomial part = std::move(switched[index / 2][index % 2]);
-    if (index % 2 == 0) {
-      add_limbs(context_.ring(), part, ciphertext.parts[0]);
-    }
-    Polynomial& moved = results[index / 2].parts[index % 2];
-    moved.resize(part.size());
-    ring::Automorphism(context_.degree(), powers[index / 2]).apply(moved, part);
+  parallel_for(powers.size(), [&](std::size_t index, std::size_t /*worker*/) {
+    const auto own = std::span(switched).subspan(2 * index, 2);
+    divide_by_tail(context_, own, ciphertext.limbs, ciphertext.limbs);
+    add_limbs(context_.ring(), own[0], ciphertext.parts[0]);
+    const ring::Automorphism automorphism(context_.degree(), powers[index]);
+    parallel_for(own.size(), [&](std::size_t part, std::size_t /*worker*/) {
+      const Polynomial unmoved = std::move(own[part]);
+      results[index].parts[part].resize(unmoved.size());
+      automorphism.apply(results[index].parts[part], unmoved);
+    });
   });
   return results;
 }

@@ -54,9 +54,11 @@ class Evaluator {
  private:
   using Parts = std::vector<Polynomial>;
 
-  // For each key, the two parts that decrypt to the polynomial times what that key encrypts.
-  std::vector<Parts> switch_keys(const Polynomial& polynomial,
-                                 const std::vector<std::size_t>& names) const;
+  // For each key in turn, the two parts that decrypt to P times the polynomial times what that key
+  // encrypts. They have the special primes, and are still to be divided by P.
+  Parts switch_keys(const Polynomial& polynomial, const std::vector<std::size_t>& names) const;
+  // Relinearises a product, and rescales it to `limbs`, by one division.
+  void divide_product(Ciphertext& product, std::size_t limbs) const;
   std::vector<Ciphertext> substitute(const Ciphertext& ciphertext,
                                      const std::vector<std::size_t>& powers) const;
 

@@ -24,6 +24,12 @@ Polynomial read_polynomial(ByteReader& in, const Context& context, std::size_t l
   return polynomial;
 }
 
+void skip_limbs(ByteReader& in, const Context& context, std::size_t limbs, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) {
+    in.raw(ring::packed_size(context.degree(), context.ring()[context.prime_of(i, limbs)].prime()));
+  }
+}
+
 }  // namespace
 
 std::uint64_t packed_size(const Parameters& parameters, std::size_t limbs, bool extended) {
@@ -46,6 +52,30 @@ Sample read_sample(ByteReader in, const Context& context, std::size_t limbs, boo
   in.expect_end();
   expand_mask(context, sample);
   return sample;
+}
+
+Sample hold_key_sample(ByteReader in, const Context& context, std::size_t limbs) {
+  Sample sample{limbs};
+  in.fill(sample.seed);
+  sample.packed = in;
+  skip_limbs(in, context, limbs, limbs + context.special_limbs());
+  in.expect_end();
+  return sample;
+}
+
+void unpack_body_limb(const Context& context, const Sample& sample, std::size_t index,
+                      ring::Residues out) {
+  ByteReader in = sample.packed.value();
+  skip_limbs(in, context, sample.limbs, index);
+  ring::read_packed(in, out, context.ring()[context.prime_of(index, sample.limbs)]);
+}
+
+void unpack_key_sample(const Context& context, Sample& sample) {
+  if (std::optional<ByteReader> in = sample.packed) {
+    sample.body = read_polynomial(*in, context, sample.limbs, true);
+    expand_mask(context, sample);
+    sample.packed.reset();
+  }
 }
 
 SecretBytes ciphertext_to_bytes(const Context& context, const Ciphertext& ciphertext) {

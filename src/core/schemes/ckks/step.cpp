@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <limits>
 #include <numbers>
 #include <utility>
@@ -70,18 +71,30 @@ class LevelledPolynomial {
 
   double level() const { return std::abs(level_); }
 
-  double operator()(double x) const {
-    double numerator = 0;
-    double denominator = 0;
-    for (const Node& node : nodes_) {
-      if (x == node.x) {
-        return node.value;
+  // The barycentric sums of w v / (x - x_i) and of w / (x - x_i), each over a common denominator
+  // that cancels. That takes no division, and holds at the nodes too.
+  std::vector<double> at(const std::vector<double>& xs) const {
+    std::vector<double> numerators(xs.size(), 0);
+    std::vector<double> denominators(xs.size(), 0);
+    std::vector<double> products(xs.size(), 1);
+    const std::size_t count = xs.size();
+    // Many sweeps over the nodes, since a long run of near or of far ones could leave a double's
+    // range.
+    constexpr std::size_t sweeps = 16;
+    for (std::size_t k = 0, sweep = 0, done = 0; done < nodes_.size(); ++done) {
+      const Node node = nodes_[k];
+      k = k + sweeps < nodes_.size() ? k + sweeps : ++sweep;
+      const double weighted = node.weight * node.value;
+#pragma omp simd
+      for (std::size_t i = 0; i < count; ++i) {
+        const double distance = 2 * (xs[i] - node.x);
+        numerators[i] = numerators[i] * distance + weighted * products[i];
+        denominators[i] = denominators[i] * distance + node.weight * products[i];
+        products[i] *= distance;
       }
-      const double term = node.weight / (x - node.x);
-      numerator += term * node.value;
-      denominator += term;
     }
-    return numerator / denominator;
+    std::ranges::transform(numerators, denominators, numerators.begin(), std::divides());
+    return numerators;
   }
 
  private:
@@ -122,12 +135,19 @@ std::vector<std::size_t> alternating_peaks(const std::vector<double>& errors, st
 // The T_k are orthogonal over the roots of T_terms, so this cosine transform is exact.
 std::vector<double> chebyshev_series(const LevelledPolynomial& polynomial, std::size_t terms) {
   const auto count = static_cast<double>(terms);
+  std::vector<double> cosines(4 * terms);  // Of the multiples of pi / (2 terms).
+  for (std::size_t i = 0; i < cosines.size(); ++i) {
+    cosines[i] = std::cos(std::numbers::pi * static_cast<double>(i) / (2 * count));
+  }
+  std::vector<double> roots(terms);
+  for (std::size_t node = 0; node < terms; ++node) {
+    roots[node] = cosines[2 * node + 1];
+  }
+  const std::vector<double> values = polynomial.at(roots);
   std::vector<double> series(terms);
   for (std::size_t node = 0; node < terms; ++node) {
-    const double angle = std::numbers::pi * (static_cast<double>(node) + 0.5) / count;
-    const double value = polynomial(std::cos(angle)) * 2 / count;
     for (std::size_t k = 0; k < terms; ++k) {
-      series[k] += value * std::cos(angle * static_cast<double>(k));
+      series[k] += values[node] * 2 / count * cosines[(2 * node + 1) * k % cosines.size()];
     }
   }
   series[0] /= 2;
@@ -152,11 +172,13 @@ Step fit_step(const StepShape& shape, std::size_t terms) {
     reference[k] = k * (grid.size() - 1) / terms;
   }
   LevelledPolynomial polynomial(grid, reference);
-  std::vector<double> errors(grid.size());
+  std::vector<double> xs(grid.size());
+  std::ranges::transform(grid, xs.begin(), &GridPoint::x);
   for (int exchange = 0; exchange < most_exchanges; ++exchange) {
+    std::vector<double> errors = polynomial.at(xs);
     double worst = 0;
     for (std::size_t i = 0; i < grid.size(); ++i) {
-      errors[i] = (polynomial(grid[i].x) - grid[i].target) / grid[i].tolerance;
+      errors[i] = (errors[i] - grid[i].target) / grid[i].tolerance;
       worst = std::max(worst, std::abs(errors[i]));
     }
     reference = alternating_peaks(errors, terms + 1);
