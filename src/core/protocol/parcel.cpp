@@ -17,15 +17,21 @@ constexpr std::size_t most_in_memory = std::size_t{16} << 20;
 constexpr std::size_t block_size = std::size_t{1} << 20;
 
 // A long message passes through memory a chunk at a time.
-std::vector<Digest> digest_chunks(FileReader& file, bool is_in_memory) {
+std::vector<Digest> digest_chunks(FileReader& file, bool is_in_memory, std::uint64_t most_chunks) {
   std::vector<Digest> digests;
   if (!is_in_memory) {
     while (auto chunk = file.next_fields()) {
+      if (digests.size() == most_chunks) {
+        file.damaged("it has a chunk too many");
+      }
       digests.push_back(chunk_digest(chunk->rest()));
     }
     return digests;
   }
   const HeldChunks chunks = file.hold_chunks();
+  if (chunks.size() > most_chunks) {
+    file.damaged("it has a chunk too many");
+  }
   digests.resize(chunks.size());
   parallel_for(digests.size(), [&](std::size_t index, std::size_t /*worker*/) {
     digests[index] = chunk_digest(chunks[index]);
@@ -97,11 +103,11 @@ void Parcel::copy_to(Sink& sink) const {
   }
 }
 
-Digest Parcel::fingerprint() {
+Digest Parcel::fingerprint(std::uint64_t most_chunks) {
   try {
     FileReader file(open({}));
     if (digests_.empty()) {
-      digests_ = digest_chunks(file, !rest_.is_open());
+      digests_ = digest_chunks(file, !rest_.is_open(), most_chunks);
     }
     return digest_of({label("fetool parcel"), bytes_of(file.header_text()), bytes_of(digests_)});
   } catch (const Error& error) {

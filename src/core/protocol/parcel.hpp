@@ -18,8 +18,9 @@ class Parcel final : public Sink {
   // The source borrows the parcel.
   Source open(const std::string& name) const;
   void copy_to(Sink& sink) const;
-  // Of its header and all its chunks. Zeros if its bytes are not one sound container.
-  Digest fingerprint();
+  // Of its header and all its chunks. Zeros, which name nothing, if its bytes are not one sound
+  // container of at most that many chunks.
+  Digest fingerprint(std::uint64_t most_chunks = UINT64_MAX);
 
   // The chunk_digest of each chunk, once fingerprint() has made them or the writer has noted them,
   // and until then none. So signing, naming and checking a message take one pass at each party.

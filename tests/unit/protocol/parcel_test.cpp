@@ -44,7 +44,8 @@ TEST(Parcel, KeepsTheDigestsOfItsChunksUntilItGrows) {
     const std::vector chunks{Bytes(size, 1), Bytes(64, 2)};
     Parcel parcel;
     parcel.write(container_of("probe", chunks));
-    parcel.fingerprint();
+    EXPECT_EQ(parcel.fingerprint(1), Digest{});
+    EXPECT_NE(parcel.fingerprint(2), Digest{});
     EXPECT_EQ(parcel.digests(), (std::vector{chunk_digest(chunks[0]), chunk_digest(chunks[1])}));
     parcel.write(chunks[1]);
     EXPECT_TRUE(parcel.digests().empty());

@@ -93,18 +93,19 @@ void decrypt_rows(Call& call) {
   }
   // More rows would save little more of the work on a key, and take more than 20 MB.
   const std::size_t most_at_once = std::clamp<std::size_t>(32768 / points, 1, 64);
-  pairing::decrypt_chunks(call, settings, decryption, most_at_once, [&](std::span<ByteReader> chunks) {
-    const std::vector<Ciphertext> ciphertexts = curve.g1().read_rows(chunks, points);
-    pairing::ResultRows found(chunks.size(), std::vector<pairing::Result>(keys.size()));
-    parallel_for(keys.size(), [&](std::size_t k, std::size_t /*worker*/) {
-      const auto results = decrypt_each(curve, keys[k], ciphertexts, settings.largest_result,
-                                        settings.task.weight_stride());
-      for (std::size_t row = 0; row < results.size(); ++row) {
-        found[row][k] = results[row];
-      }
-    });
-    return found;
-  });
+  pairing::decrypt_chunks(
+      call, settings, decryption, most_at_once, [&](std::span<ByteReader> chunks) {
+        const std::vector<Ciphertext> ciphertexts = curve.g1().read_rows(chunks, points);
+        pairing::ResultRows found(chunks.size(), std::vector<pairing::Result>(keys.size()));
+        parallel_for(keys.size(), [&](std::size_t k, std::size_t /*worker*/) {
+          const auto results = decrypt_each(curve, keys[k], ciphertexts, settings.largest_result,
+                                            settings.task.weight_stride());
+          for (std::size_t row = 0; row < results.size(); ++row) {
+            found[row][k] = results[row];
+          }
+        });
+        return found;
+      });
 }
 
 void bench(const Options& options, Bench& bench) {

@@ -54,7 +54,8 @@ void verdicts_fields(Chunk& chunk, Verdicts& verdicts) {
 
 void Enclosures::add(const Envelope& message) {
   const auto& parcel = parcels.emplace_back(message.parcel());
-  entries.push_back({parcel->size(), parcel->fingerprint()});
+  const Digest fingerprint = parcel->fingerprint();
+  entries.push_back({parcel->size(), parcel->digests().size(), fingerprint});
 }
 
 std::uint64_t Enclosures::size() const {
@@ -65,7 +66,7 @@ std::uint64_t Enclosures::size() const {
 void Enclosures::fields(Wire& wire) {
   wire.chunk([&](Chunk& chunk) {
     chunk.each(entries, [&](Entry& entry) {
-      chunk.number(entry.size).array(entry.fingerprint);
+      chunk.number(entry.size).number(entry.chunks).array(entry.fingerprint);
       chunk.require(entry.size <= most_enclosure_bytes && entries.size() <= most_enclosures,
                     "it encloses too much");
     });
@@ -83,7 +84,7 @@ std::vector<Envelope> Enclosures::receive(Connection& connection, const std::str
   for (const Entry& entry : entries) {
     auto parcel = std::make_shared<Parcel>();
     connection.copy_to(*parcel, entry.size);
-    if (parcel->fingerprint() != entry.fingerprint) {
+    if (entry.fingerprint == Digest{} || parcel->fingerprint(entry.chunks) != entry.fingerprint) {
       throw Error(Failure::system, fmt::format("{}: brought another message than {} sent",
                                                connection.name(), sender));
     }

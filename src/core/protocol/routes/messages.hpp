@@ -25,6 +25,7 @@ struct Enclosures {
   std::vector<std::shared_ptr<Parcel>> parcels;
   struct Entry {
     std::uint64_t size = 0;
+    std::uint64_t chunks = 0;
     Digest fingerprint{};
   };
   std::vector<Entry> entries;
