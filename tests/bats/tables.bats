@@ -6,7 +6,7 @@ load functions
 setup() {
   cd "$BATS_TEST_TMPDIR" || return
   # The largest values lie just past a step of the ranges, which is the worst case for the error.
-  printf '%s\n' id,age,income,ratio,late ann,25.01,100001,0.2501,1 bob,19,-52000.77,0.013,0 >sample.csv
+  printf '%s\n' id,age,income,ratio,late ann,12.51,50001,0.1251,1 bob,9,-42000.77,0.013,0 >sample.csv
   printf '%s\n' late,Ratio,id,income,age 0,0.123457,cy,73456.78,21.3 '1,-0.99,"Dee, ""D""",-499999,99.9' >data.csv
   printf '%s\n' class,income,intercept,age,late,ratio low,1.23456e-5,-0.75,-0.0312345,0.456789,3.14159 \
     high,-7.654321e20,1e25,1.111111e24,0,-2.22222e25 tiny,1e-85,0,3.3333e-81,-7.7777e-80,1e-99 >model.csv
@@ -16,7 +16,7 @@ setup() {
 within_the_bound() {
   awk -F , -v intercept_counts="${1:-0}" 'function abs(v) { return v < 0 ? -v : v }
     BEGIN { split("73456.78 1 21.3 0 0.123457 -499999 1 99.9 1 -0.99", x, " ")
-            split("100001 " intercept_counts " 25.01 1 0.2501", most, " ") }
+            split("50001 " intercept_counts " 12.51 1 0.1251", most, " ") }
     NR == FNR { for (j = 1; j <= 5; j++) w[FNR - 1, j] = $(j + 1); next }
     { for (k = 1; k <= NF; k++) {
         plain = size = 0
@@ -35,7 +35,7 @@ within_the_bound() {
     within_the_bound "$([[ $scheme == function-hiding ]] && echo 1)" <results
   done
   assert_equal "$(fetool inspect --json rlwe.key | jq -c '.params | [.columns, .ranges]')" \
-    '[["age","income","ratio","late"],[100,500000,1,2]]'
+    '[["age","income","ratio","late"],[100,500000,1,5]]'
 
   run -0 fetool keygen -k rlwe -o low.key < <(head -n 2 model.csv)
   local stated=${output#*result is }
@@ -70,7 +70,7 @@ within_the_bound() {
   refused 2 "leave out --bound-x" fetool setup rlwe --like sample.csv --bound-x 5 -o out
   refused 2 "does not apply" fetool setup quadratic --like sample.csv -o out
   (seq -s , -f c%g 120 && seq -s , 120) >wide.csv
-  refused 2 "the discrete logarithm allows 109" fetool setup function-hiding --like wide.csv -o out
+  refused 2 "the discrete logarithm allows 104" fetool setup function-hiding --like wide.csv -o out
 }
 
 @test "names, ids, the best result, and arrays" {
@@ -89,6 +89,7 @@ within_the_bound() {
   assert_equal "$(npy_to_csv out.npy f8 2)" $'-8.7,-1\n69.9,-3'
   grep -qa "'shape': (2, 2)" out.npy
   refused 3 "bare.ct: has no ids" fetool decrypt -k y.key --names ids.ct bare.ct
+  refused 3 "would be called '0'" fetool decrypt -k y.key -k y.key --best ids.ct
   refused 3 "as a formula" fetool encrypt -k keys --keep-ids -o out <<<$'id,age,income,ratio,late\n=1+1,1,1,1,1'
   refused 3 "has no id" fetool encrypt -k keys --keep-ids -o out <<<1,1,1,1
 }
@@ -136,6 +137,9 @@ within_the_bound() {
   keys_of rlwe keys --like ones.csv
   fetool keygen -k keys --quiet -o 1.key <<<$'const,a,b,intercept\n0,1,0,5\n0,1,0,-9'
   refused 5 "give the whole vector away" fetool keygen -k keys -o out <<<$'const,a,b\n3,0,1'
+  refused 3 "'const' is a column of ones" fetool encrypt -k keys -o out <<<$'const,a,b\n2,1,1'
+  keys_of rlwe one-clinic --like <(cut -d , -f 1,2 ones.csv | sed s/const/clinic/)
+  refused 5 "give the whole vector away" fetool keygen -k one-clinic -o out <<<$'clinic,a\n1,0\n0,1'
   keys_of multi-client group --like ones.csv --clients 2
   refused 5 "client 1's values alone" fetool keygen -k group/client-1.key -o out \
     <<<$'const@1,a@1,b@1,const@2,a@2,b@2\n0,1,0,1,0,0'

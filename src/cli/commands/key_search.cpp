@@ -59,9 +59,9 @@ void search_folder(const fs::path& folder, std::string_view verb, FoundKeys& fou
     }
     try {
       if (entry.extension() == ".key" && is_file(entry)) {
-        FileReader key(Source::open(entry));
-        if (verb.empty() || key.header().kind != "client-key" || ++client_keys <= 2) {
-          found.keys.push_back(std::move(key));
+        if (verb.empty() || client_keys < 2 || !entry.filename().native().starts_with("client-")) {
+          const FileReader& key = found.keys.emplace_back(Source::open(entry));
+          client_keys += key.header().kind == "client-key" ? 1 : 0;
         }
       } else if (is_file(entry / party_key_name)) {
         // Devices that were added later have other names, and act only when -k names them.

@@ -1,6 +1,7 @@
 #include "cli/functions/decryption.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include "cli/commands/results.hpp"
 #include "cli/functions/result_format.hpp"
@@ -116,14 +117,18 @@ void Decryption::start() {
     throw usage_error("--best needs keys for at least two results")
         .with_hint("for a model of two classes, the sign of its one result decides");
   }
+  has_id_column_ = with_names_ && !ids_.empty();
+  std::set<std::string> taken{has_id_column_ && !only_best_ ? "id" : ""};
   for (const functions::ResultNote& note : notes) {
     names_.push_back(note.name.empty() ? fmt::format("result_{}", names_.size() + 1) : note.name);
     if (with_names_ || only_best_) {
       at_place("the name of a key's result", [&] { store::check_new_id(names_.back()); });
+      input::refuse_if(!taken.insert(names_.back()).second,
+                       input::Hint{"give keygen rows with different ids, or decrypt them apart"},
+                       "two columns of the results would be called {}", in_quotes(names_.back()));
     }
     intercepts_.push_back(note.scale ? intercept_in_units(note.intercept, *note.scale) : 0);
   }
-  has_id_column_ = with_names_ && !ids_.empty();
   if (with_names_ && !call_.request.json) {
     std::vector<std::string> cells(names_.size());
     std::ranges::transform(names_, cells.begin(), csv_cell);

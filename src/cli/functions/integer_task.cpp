@@ -39,7 +39,7 @@ functions::TableLayout table_of(const IntegerTask& task, const Json& params) {
   const auto weights = static_cast<std::int64_t>(task.length * clients_in(params));
   if (task.length - table.names.size() > 1 || task.y.precision.rounds() ||
       task.x_units != functions::units_in_range ||
-      Int128{functions::units_in_range} * weights != task.y_units) {
+      Int128{functions::units_per_weight} * weights != task.y_units) {
     throw bad_input("the length, bounds and steps are not those of the table");
   }
   return table;
@@ -59,7 +59,7 @@ void apply_sample(const Options& options, Json& params, bool hides_weights) {
   const std::size_t length = table.names.size() + (hides_weights ? 1 : 0);
   params.update({{"length", length},
                  {"bound_x", functions::units_in_range},
-                 {"bound_y", functions::units_in_range * length * clients_in(params)}});
+                 {"bound_y", functions::units_per_weight * length * clients_in(params)}});
   params.update(table.to_json());
 }
 

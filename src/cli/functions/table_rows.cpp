@@ -214,6 +214,11 @@ void read_table_values(
                           reader.place(), value, in_quotes(table.names[units.size()]), range, range)
               .with_hint("a wider range takes a new setup, from a sample that has such a value");
         }
+        if (value != 1 && std::ranges::binary_search(table.constants, units.size())) {
+          throw bad_input("{}: {} is a column of ones, and cannot hold {}", reader.place(),
+                          in_quotes(table.names[units.size()]), value)
+              .with_hint("keygen takes it as known; set up from a sample in which it varies");
+        }
         units.push_back(std::llrint(value / range * functions::units_in_range));
       }
       take(units, reader);

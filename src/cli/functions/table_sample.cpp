@@ -8,8 +8,11 @@
 namespace fetool {
 namespace {
 
-// In fewer rows, a column may keep one value by chance.
-constexpr std::size_t rows_to_tell_constants = 10;
+// Any other column may keep one value by chance, as in the head of a sorted file.
+bool names_ones(std::string_view name) {
+  constexpr std::array words{"const", "constant", "intercept", "bias", "one", "ones"};
+  return std::ranges::count(words, folded(name)) > 0;
+}
 
 struct Extremes {
   double least = HUGE_VAL;
@@ -43,8 +46,7 @@ functions::TableLayout read_sample(const Options& options) {
     }
   });
   std::vector<Extremes> seen;
-  std::size_t rows = 0;
-  for (; reader.next(); ++rows) {
+  while (reader.next()) {
     const auto values = reader.reals();
     input::refuse_if(values.size() > functions::most_columns,
                      "{}: has {} columns, and a table may have {}", source.name(), values.size(),
@@ -61,8 +63,7 @@ functions::TableLayout read_sample(const Options& options) {
   for (std::uint32_t column = 0; column < seen.size(); ++column) {
     const auto [least, most] = seen[column];
     table.ranges.push_back(functions::TableLayout::range_for(std::max(-least, most)));
-    // Zeros are more likely a rare event than a constant.
-    if (least == most && most != 0 && rows >= rows_to_tell_constants) {
+    if (least == 1 && most == 1 && names_ones(table.names[column])) {
       table.constants.push_back(column);
     }
   }

@@ -29,8 +29,9 @@ std::pair<std::uint64_t, ResultNote> read_result_note(ByteReader& in) {
     const Scale scale{in.number<std::int32_t>(), in.number<std::int32_t>()};
     note.scale = scale;
     note.intercept = in.number<double>();
-    if (scale.digit < 1 || scale.digit > 5 || scale.exponent < -Scale::most_exponent ||
-        scale.exponent > Scale::most_exponent || !std::isfinite(note.intercept)) {
+    if (scale.digit < 1 || scale.digit > Scale::most_digit ||
+        scale.exponent < -Scale::most_exponent || scale.exponent > Scale::most_exponent ||
+        !std::isfinite(note.intercept)) {
       in.damaged("a row's scale or intercept is out of range");
     }
   }

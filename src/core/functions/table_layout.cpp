@@ -10,6 +10,8 @@
 namespace fetool::functions {
 namespace {
 
+// A column with a long tail often passes twice the largest value of a sample.
+constexpr long double room_to_spare = 4;
 constexpr double least_range = 1e-100;
 constexpr double most_range = 1e100;
 // Every file's header holds the layout.
@@ -34,7 +36,7 @@ long double Scale::value() const {
 }
 
 double TableLayout::range_for(double largest) {
-  const Scale range = Scale::covering(2.0L * (largest == 0 ? 1 : largest));
+  const Scale range = Scale::covering(room_to_spare * (largest == 0 ? 1 : largest));
   return parse_real(fmt::format("{}e{}", range.digit, range.exponent)).value_or(0);
 }
 
@@ -102,23 +104,35 @@ ScaledWeights scale_weights(std::span<const double> weights, std::span<const dou
   if (total * units_in_range + std::abs(intercept) > 1e300L) {
     throw bad_input("with these weights a result could pass 10^300");
   }
-  // Rounding adds under one unit to each weight.
-  const auto room = static_cast<long double>(weights.size()) * (units_in_range - 1);
-  const long double last_digit = intercept == 0 ? 1 : std::abs(intercept) * 1e-15L;
-  ScaledWeights row{{}, Scale::covering(total > 0 ? total / room : last_digit), {}};
-  const long double unit = row.scale.value();
-  long double moved = 0;
-  long double kept = 0;
-  for (std::size_t i = 0; i < weights.size(); ++i) {
-    const long double units = std::rint(per_unit(i) / unit);
-    row.units.push_back(static_cast<std::int64_t>(units));
-    moved += std::abs(units * unit - per_unit(i));
-    kept += std::abs(units * unit);
+  const auto round_to = [&](Scale scale) {
+    ScaledWeights row{{}, scale, {}};
+    const long double unit = scale.value();
+    long double moved = 0;
+    long double kept = 0;
+    for (std::size_t i = 0; i < weights.size(); ++i) {
+      const long double units = std::rint(per_unit(i) / unit);
+      row.units.push_back(static_cast<std::int64_t>(units));
+      moved += std::abs(units * unit - per_unit(i));
+      kept += std::abs(units * unit);
+    }
+    // The intercept is rounded to the scale too.
+    row.error = {static_cast<double>(moved * units_in_range + (intercept == 0 ? 0 : unit / 2)),
+                 static_cast<double>(kept / 2)};
+    return row;
+  };
+  if (total == 0) {
+    return round_to(Scale::covering(intercept == 0 ? 1 : std::abs(intercept) * 1e-15L));
   }
-  // The intercept is rounded to the scale too.
-  row.error = {static_cast<double>(moved * units_in_range + (intercept == 0 ? 0 : unit / 2)),
-               static_cast<double>(kept / 2)};
-  return row;
+  // Rounding adds under one unit to each weight.
+  const long double finest = total / (weights.size() * (units_per_weight - 1.0L));
+  // A scale of one digit keeps short decimals exact, and is taken if it does no worse than the
+  // bound.
+  if (ScaledWeights row = round_to(Scale::covering(finest));
+      row.error.from_weights <= weights.size() * finest * units_in_range / 2) {
+    return row;
+  }
+  const int exponent = static_cast<int>(std::floor(std::log10(finest))) - 2;
+  return round_to({static_cast<int>(std::ceil(finest / Scale{1, exponent}.value())), exponent});
 }
 
 }  // namespace fetool::functions

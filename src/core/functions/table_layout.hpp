@@ -10,17 +10,19 @@
 // A table's columns differ in scale, and a model's weights make up for that. So each column has its
 // own step, each row of weights has its own scale, and a scheme sees only whole units.
 //
-// Let a column have the largest value M in the sample, and so the range R < 5 M, and let S be the
-// sum of |w| M. Rounding the values to R / 10^5 moves a result by under 2.5 * 10^-5 S. The n
-// weights share 10^5 n units, of which a scale of the form 1, 2 or 5 times a power of ten uses at
-// least 2/5. Each is off by half a unit at most, which moves a result by under 6.3 * 10^-5 S.
+// Let a column have the largest value M in the sample, and so the range R < 10 M, and let S be the
+// sum of |w| M. Rounding the values to R / 10^5 moves a result by at most 5 * 10^-5 S. The n
+// weights share 105,000 n units, and a scale of three digits uses 99% of them. Each weight is then
+// off by half a unit at most, which moves a result by under 4.9 * 10^-5 S.
 namespace fetool::functions {
 
 constexpr std::int64_t units_in_range = 100'000;
+constexpr std::int64_t units_per_weight = 105'000;
 constexpr std::size_t most_columns = 4096;
 
 // The size of one unit of a result: digit * 10^exponent.
 struct Scale {
+  static constexpr int most_digit = 1000;
   static constexpr int most_exponent = 450;
 
   int digit = 1;
@@ -53,7 +55,7 @@ struct ScaledWeights {
 };
 
 // Weight i meets a value within ranges[i % ranges.size()]. The absolute units add up to at most
-// units_in_range times their number. `intercept` only sets the scale of a row that is all zeros.
+// units_per_weight times their number. `intercept` only sets the scale of a row that is all zeros.
 ScaledWeights scale_weights(std::span<const double> weights, std::span<const double> ranges,
                             double intercept);
 

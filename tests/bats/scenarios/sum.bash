@@ -9,6 +9,8 @@ declare -gA READERS=(
   [1.ct]="decrypts a.key 3.ct 1.ct"
 )
 PARAMETER_READERS="a.key keys/master.key keys/client-1.key"
+# Under another secret, what the state has on record is for other clients.
+declare -gA OTHER_TAG=([keys/master.key]=$BYTES)
 
 decrypts() {
   prints "$EXPECTED" fetool decrypt -k "$@"

@@ -9,11 +9,11 @@ namespace fetool::functions {
 namespace {
 
 TEST(TableLayout, RangesAreCoarseAndHaveRoomToSpare) {
-  EXPECT_EQ(TableLayout::range_for(0), 2);
-  EXPECT_EQ(TableLayout::range_for(0.1), 0.2);
-  EXPECT_EQ(TableLayout::range_for(0.1001), 0.5);
-  EXPECT_EQ(TableLayout::range_for(255), 1000);
-  EXPECT_EQ(TableLayout::range_for(5e-31), 1e-30);
+  EXPECT_EQ(TableLayout::range_for(0), 5);
+  EXPECT_EQ(TableLayout::range_for(0.05), 0.2);
+  EXPECT_EQ(TableLayout::range_for(0.0501), 0.5);
+  EXPECT_EQ(TableLayout::range_for(255), 2000);
+  EXPECT_EQ(TableLayout::range_for(2.5e-31), 1e-30);
 }
 
 TEST(TableLayout, ResultsAreWithinTheStatedErrorAndThatWithinTheBound) {
@@ -42,7 +42,7 @@ TEST(TableLayout, ResultsAreWithinTheStatedErrorAndThatWithinTheBound) {
     }
     ASSERT_LE(std::abs(units * row.scale.value() - plain), row.error.total());
     ASSERT_LE(row.error.total(), 1e-4 * size);
-    ASSERT_LE(absolute_sum, units_in_range * std::ssize(weights));
+    ASSERT_LE(absolute_sum, units_per_weight * std::ssize(weights));
   }
 }
 

@@ -40,7 +40,8 @@ std::int64_t largest_result(const IntegerTask& task, const functions::Shape& sha
   const double largest = per_unit * static_cast<double>(task.y_units);
   if (task.table && largest > static_cast<double>(Logarithm::largest_bound)) {
     throw bad_input("a key for this table has {} weights, and the discrete logarithm allows {}",
-                    shape.weights(), Logarithm::largest_bound / task.x_units / task.x_units)
+                    shape.weights(),
+                    Logarithm::largest_bound / task.x_units / functions::units_per_weight)
         .with_hint("rlwe and paillier take wider tables");
   }
   if (largest > static_cast<double>(Logarithm::largest_bound)) {

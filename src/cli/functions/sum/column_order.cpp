@@ -26,7 +26,8 @@ void ColumnOrders::check(const FileReader& ciphertext, Console& console) {
   }
   const std::string names = text_detail(ciphertext, "names");
   const First own{text_detail(ciphertext, "order"), ciphertext.name()};
-  if (by_names_.size() == 1 && !by_names_.contains(names)) {
+  constexpr std::size_t most_warnings = 20;
+  if (!by_names_.empty() && by_names_.size() <= most_warnings && !by_names_.contains(names)) {
     console.warn(fmt::format("{}: names other columns than {}; values are added by position",
                              own.file, by_names_.begin()->second.file));
   }

@@ -15,7 +15,7 @@ Json column_details(const Setup& setup, const functions::ColumnNames& names);
 class ColumnOrders {
  public:
   // Bad input if an earlier ciphertext had the same names in another order. Other names may be
-  // other words for the same columns, and get one warning.
+  // other words for the same columns, and each new set of them gets a warning, up to 20.
   void check(const FileReader& ciphertext, Console& console);
 
  private:
