@@ -29,6 +29,10 @@ finds_both() {
   done
   refused 3 "under the keys of generation 1" fetool enroll -k site/server-b late
   refused 3 "under the keys of generation 2" fetool evaluate -k old/server-b q.p -o out
+  # Nor can it make the keys of the new shards, although it knows all that is public of them.
+  fetool gallery split -k site/server-b --shards 1 --quiet -o shards
+  cp site/server-b/state.db posing.db && cp -r old/server-b posing && cp -r site/server-b/gallery posing && mv posing.db posing/state.db
+  refused 3 "has no keys" fetool gallery split -k posing -o its-shards
   refused 3 "no offer open" fetool gallery rekey -k old/server-c update
   fetool gallery rekey -k site/server-b update
   fetool gallery rekey -k site/server-a --quiet offer.[bc] | cmp - update
@@ -37,7 +41,9 @@ finds_both() {
 
 @test "a server that has missed the end of a re-keying follows when it is given the update, or at the next" {
   use two
-  FOLLOWERS="server-b gate" rekeyed
+  FOLLOWERS=gate rekeyed
+  refused 3 "run \`fetool gallery rekey\` again" fetool gallery repair -k site
+  fetool gallery rekey -k site/server-b update
   refused 3 "give server-c the key-update.msg" searched < <(faces 0)
   cp -r site again
   fetool gallery rekey -k site/server-c site/server-b/key-update.msg
@@ -90,19 +96,22 @@ finds_both() {
 
 @test "one survivor is not enough, and a part opens only at the server that asked" {
   use two
-  fetool gallery repair -k site/server-b -o request
-  SERVERS="a c" at_servers gallery repair request -o part.@
+  cp -r site/server-b stolen && fetool gallery repair -k stolen -o forged
+  told=(--fingerprint "$(requested b request)")
+  refused 2 "--fingerprint is required" fetool gallery repair -k site/server-c request -o out
+  refused 5 "does not have that fingerprint" fetool gallery repair -k site/server-c "${told[@]}" forged -o out
+  SERVERS="a c" at_servers gallery repair "${told[@]}" request -o part.@
   refused 3 "needed from server-c too" fetool gallery repair -k site/server-b part.a
   fetool gallery repair -k site/server-a -o own-request
   refused 3 "does not answer the last request that server-a made" fetool gallery repair -k site/server-a part.c
-  refused 3 "own request" fetool gallery repair -k site/server-a own-request -o out
+  refused 3 "own request" fetool gallery repair -k site/server-a "${told[@]}" own-request -o out
   refute grep -q $'p0\np1' part.a part.c
   SERVERS=c at_servers gallery remove p1
-  SERVERS=c at_servers gallery repair request -o other.c
+  SERVERS=c at_servers gallery repair "${told[@]}" request -o other.c
   refused 3 "out of step" fetool gallery repair -k site/server-b part.a other.c
   fetool gallery repair -k site/server-b --quiet part.[ac]
   refused 3 "does not answer the last request" fetool gallery repair -k site/server-b part.[ac]
-  assert_equal "$(fetool log -k site/server-a | cut -f 3,5 | grep ^repair)" $'repair\tfor server-b'
+  assert_equal "$(fetool log -k site/server-a | cut -f 3,5 | grep ^repair)" $'repair\tfor server-b, '"${told[1]}"
 }
 
 @test "the whole folder rebuilds a server that is lost, with no backup" {
@@ -129,15 +138,17 @@ finds_both() {
 @test "over routes, the hub removes and re-keys, every server guards itself, and status sees a gap" {
   routed trio
   fetool device set -k site/server-c enroller --may-not-enroll --quiet
-  refused 5 "server-c: the message from server-a: the device 'enroller' may not" \
-    fetool enroll -k site/enroller --id bob stranger
+  refused 5 "server-c: the device 'enroller' may not" fetool enroll -k site/enroller --id bob stranger
+  door_works
+  fetool device set -k site enroller --may-enroll --quiet
+  # As if server-c had died in the middle of an enrolment.
+  fetool enroll -k site/enroller --id bob stranger -o e.msg && SERVERS=b at_servers enroll e.msg
   run -1 fetool status -k site/server-a
   assert_line --regexp $'^server-a\tattention\tstep.*server-b'
   refused 3 "server-b has other templates" at_door alice
-  fetool gallery remove -k site/server-b --quiet bob
-  fetool device set -k site enroller --may-enroll --quiet
+  refused 3 "server-b has other templates" fetool enroll -k site/enroller --id bob stranger
+  fetool enroll -k site/enroller --quiet --id bob --replace stranger
   fetool gallery rekey -k site/server-a --quiet
-  fetool enroll -k site/enroller --quiet --id bob stranger
   fetool gallery remove -k site/server-a --quiet alice
   run -1 at_door alice stranger
   assert_output $'0\tno-match\t\n1\tmatch\tbob'

@@ -27,10 +27,15 @@ searched() {
   fetool encrypt -k site/gate "$@" -o q.p && evaluated q && answered q && fetool match -k site/gate q.r[ab]
 }
 
+# Writes server-$1's request for a repair to $2, and prints its fingerprint.
+requested() {
+  fetool gallery repair -k "site/server-$1" -o "$2" 2>&1 | grep -oE '[0-9a-f]{32}'
+}
+
 # Repairs server-$1 as files.
 repaired() {
-  fetool gallery repair -k "site/server-$1" -o request &&
-    SERVERS=$(tr -d "$1" <<<"a b c") at_servers gallery repair request -o part.@ &&
+  fingerprint=$(requested "$1" request) &&
+    SERVERS=$(tr -d "$1" <<<"a b c") at_servers gallery repair --fingerprint "$fingerprint" request -o part.@ &&
     fetool gallery repair -k "site/server-$1" part.? && rm part.?
 }
 

@@ -56,11 +56,12 @@ setup_file() {
   faces 0 | fetool encrypt -k site/gate -o q.p && evaluated q && answered q
   refused 3 "does not answer a search for 'p1' alone" fetool match -k site/gate --id p1 q.r[ab]
 
-  # A row of zeros is near every short probe.
+  # The spare rows of a claim are alice's.
   fetool setup trio --length 2 --metric euclidean --threshold 1 --quiet -o near
   fetool enroll -k near --quiet --id alice <<<3,0
   run -1 fetool match -k near --id alice <<<0.1,0
   run -1 fetool match -k near --id nobody <<<0.1,0
+  run -1 fetool match -k near --id nobody <<<3,0
 }
 
 @test "a replay, or a restored server, repeats the same bytes, and only a new search is counted" {
@@ -161,10 +162,15 @@ setup_file() {
   use trio
   add_up
   echo secret >phrase
+  cp site/server-a/party.key unprotected.key
   fetool passphrase -k site --new-passphrase-file phrase --quiet
   fetool gallery rekey -k site --passphrase-file phrase --quiet
   run -1 add_up
   run -0 fetool match -k site --passphrase-file phrase <(faces 0 1)
+  rm -r site/server-b && fetool gallery repair -k site --passphrase-file phrase --quiet
+  run -0 fetool match -k site --passphrase-file phrase <(faces 0 1)
+  cp unprotected.key site/server-a/party.key
+  refused 3 "is not under its party's key" fetool gallery check -k site/server-a
 }
 
 @test "setup refuses a rule that it could not test, and bench checks its searches" {
@@ -172,5 +178,9 @@ setup_file() {
   refused 2 "must lie between" fetool setup trio --length 8 --threshold 0.9999 --dry-run
   refused 2 "too large to resolve" fetool setup trio --length 8 --metric euclidean --threshold 1 --max-norm 99 --dry-run
   refused 2 "too many digits" fetool setup trio --layout 64x256x4 --threshold 0.3000001 --dry-run
+  fetool setup trio --length 2 --metric euclidean --threshold 1.1 --min-norm 0.99 --quiet -o site
+  fetool enroll -k site --quiet --id alice <<<0.99,0
+  run -0 fetool match -k site <<<0.99,0
+  refused 3 "below the minimum of 0.99" fetool match -k site <<<0.1,0
   fetool bench trio --layout daugman --runs 1
 }

@@ -156,6 +156,12 @@ void show(Invocation& running, const monchi::ServerStock& stock) {
   }
 }
 
+// A warning, so that --quiet does not lose it.
+void show(Invocation& running, const trio::Fingerprint& fingerprint) {
+  running.call.console.warn(fmt::format(
+      "the other two operators need --fingerprint {}; tell it to each yourself", fingerprint.hex));
+}
+
 void show(Invocation& running, const trio::Repaired& repaired) {
   running.call.console.note(fmt::format("{} now has the gallery of the other two, with {} enrolled",
                                         repaired.server, repaired.people));
@@ -180,8 +186,8 @@ bool show_any(Invocation& running, const std::any& result) {
 void report(Invocation& running, const std::any& result) {
   if (!show_any<Verdicts, Enrolled, Tuned, IdList, Checked, login::Forgotten,
                 identification::Removed, identification::Rekeyed, identification::Split,
-                monchi::Dealt, monchi::HolderStock, monchi::ServerStock, trio::Repaired>(running,
-                                                                                         result)) {
+                monchi::Dealt, monchi::HolderStock, monchi::ServerStock, trio::Repaired,
+                trio::Fingerprint>(running, result)) {
     throw std::logic_error(fmt::format("nothing shows a step's {}", result.type().name()));
   }
 }

@@ -55,6 +55,9 @@ class BlockCipher {
     }
   }
 
+  // It follows the salt, since under another key the words would be noise that matches strangers.
+  Digest key_check() const { return digest_of({label("fetool share block check"), key_}); }
+
   // The result lasts until the next call.
   std::span<const std::uint32_t> toggle(std::span<const std::uint32_t> words, std::size_t chunk) {
     if (!is_on_) {
@@ -134,7 +137,11 @@ void ShareBlocks::read(std::size_t first, std::size_t count, const TakeWords& ta
       const auto all = chunks.numbers<RowKey>(1, rows);
       std::ranges::copy(all.subspan(begin, end - begin), std::back_inserter(*keys));
     }
-    BlockCipher cipher(format_.key, chunks[2]);
+    const ByteView salt = chunks[2].first(std::min(chunks[2].size(), sizeof(Seed)));
+    BlockCipher cipher(format_.key, salt);
+    if (!salt.empty() && !std::ranges::equal(chunks[2].subspan(salt.size()), cipher.key_check())) {
+      file.damaged("it is not under its party's key");
+    }
     for (std::size_t at = begin; take && at < end;) {
       const std::size_t start = at - at % per_chunk;
       const std::size_t stop = std::min(start + per_chunk, end);
@@ -217,8 +224,8 @@ void ShareWriter::flush() {
     out.chunk(bytes_of(held_.keys));
     Bytes salt(format_.encrypts ? sizeof(Seed) : 0);
     random::system_bytes(salt);
-    out.chunk(salt);
     BlockCipher cipher(format_.key, salt);
+    out.chunk(salt.empty() ? SecretBytes() : ByteWriter().raw(salt).raw(cipher.key_check()).take());
     const std::size_t step = rows_per_chunk(format_.row_words) * format_.row_words;
     for (std::size_t at = 0; at < held_.words.size(); at += step) {
       const auto words =

@@ -48,15 +48,15 @@ Bytes ShareGallery::key_update(const Database& database) {
   return {bytes.begin(), bytes.end()};
 }
 
-ShareGallery::ShareGallery(const Database& database, const Setup& setup, ShareFormat format,
+ShareGallery::ShareGallery(const Database& database, const Setup& setup, FormatOf format,
                            Access access)
     : database_(database),
       setup_(setup),
-      format_(std::move(format)),
+      format_of_(std::move(format)),
       files_(database, setup, share_folder, access) {}
 
 ShareBlocks ShareGallery::blocks() const {
-  const auto most_rows = static_cast<std::int64_t>(rows_per_share_block(format_.row_words));
+  const auto most_rows = static_cast<std::int64_t>(rows_per_share_block(format().row_words));
   std::vector<ShareBlock> blocks;
   for (Query rows = database_.query(
            "SELECT file, rows, longest_id, first_key FROM share_blocks ORDER BY first_key");
@@ -65,7 +65,7 @@ ShareBlocks ShareGallery::blocks() const {
                       static_cast<std::size_t>(rows.count(2, longest_id)),
                       digest_column(rows, 3, database_)});
   }
-  return {folder_of(database_.path()) / gallery_folder, setup_, format_, std::move(blocks)};
+  return {folder_of(database_.path()) / gallery_folder, setup_, format(), std::move(blocks)};
 }
 
 ShareGallery::Counts ShareGallery::count_rows(std::span<const std::string> ids) const {
@@ -85,7 +85,7 @@ ShareGallery::Counts ShareGallery::count_rows(std::span<const std::string> ids) 
 }
 
 void ShareGallery::rewrite(std::span<const ShareBlock> old, const Fill& fill) {
-  ShareWriter writer(format_, rows_per_share_block(format_.row_words),
+  ShareWriter writer(format(), rows_per_share_block(format().row_words),
                      [&](const ShareRows&, const auto& chunks) { return files_.write(chunks); });
   fill(writer);
   for (const ShareBlock& block : old) {
@@ -105,13 +105,13 @@ void ShareGallery::insert(const RowKey& first, const Fill& fill) {
   const std::span list = all.list();
   std::size_t end = std::ranges::upper_bound(list, first, {}, &ShareBlock::first) - list.begin();
   const std::size_t begin = std::max<std::size_t>(end, 1) - 1;
-  if (end < list.size() && 2 * list[end].rows < rows_per_share_block(format_.row_words)) {
+  if (end < list.size() && 2 * list[end].rows < rows_per_share_block(format().row_words)) {
     ++end;
   }
   rewrite(list.subspan(begin, end - begin), [&](ShareWriter& writer) {
     bool is_due = true;
     for (std::size_t block = begin; block < end; ++block) {
-      all.load(block).for_each(format_.row_words, [&](const RowKey& key, auto id, auto words) {
+      all.load(block).for_each(format().row_words, [&](const RowKey& key, auto id, auto words) {
         if (first < key && std::exchange(is_due, false)) {
           fill(writer);
         }
@@ -164,7 +164,7 @@ void ShareGallery::remove(const Counts& people) {
       continue;
     }
     rewrite({&all.list()[block], 1}, [&](ShareWriter& writer) {
-      all.load(block).for_each(format_.row_words, [&](const RowKey& key, auto id, auto words) {
+      all.load(block).for_each(format().row_words, [&](const RowKey& key, auto id, auto words) {
         if (!people.contains(id)) {
           writer.add(key, id, words);
         }

@@ -20,6 +20,8 @@ class ShareGallery {
     std::int64_t people = 0;
     std::int64_t rows = 0;
   };
+  // For the blocks of a gallery that is under the keys of this name.
+  using FormatOf = std::function<ShareFormat(const std::string& key)>;
   using Fill = std::function<void(ShareWriter&)>;
 
   // Once, at setup.
@@ -28,7 +30,7 @@ class ShareGallery {
   // The message of the last re-keying; empty if there is none.
   static Bytes key_update(const Database& database);
 
-  ShareGallery(const Database& database, const Setup& setup, ShareFormat format, Access access);
+  ShareGallery(const Database& database, const Setup& setup, FormatOf format, Access access);
 
   ShareBlocks blocks() const;
 
@@ -48,19 +50,20 @@ class ShareGallery {
   // The enrolments that have been taken under the present keys. take_enrolment is false for those.
   std::vector<std::string> enrolments() const;
   bool take_enrolment(const std::string& name) const;
-  // Also forgets the enrolments.
+  // Also forgets the enrolments. Every block must then be written anew.
   void set_key(const std::string& key, ByteView update) const;
 
   void commit();
 
  private:
+  ShareFormat format() const { return format_of_(state(database_).key); }
   // Puts what `fill` writes in the place of these blocks.
   void rewrite(std::span<const ShareBlock> old, const Fill& fill);
   void insert(const RowKey& first, const Fill& fill);
 
   const Database& database_;
   Setup setup_;
-  ShareFormat format_;
+  FormatOf format_of_;
   BulkFiles files_;
 };
 

@@ -27,7 +27,7 @@ declare -gA READERS=(
   [start.msg]="fetool gallery rekey -k site/server-b start.msg -o offer && rekeys offer"
   [offer-b.msg]="rekeys offer-b.msg"
   [update.msg]="rm -r site/server-a && mv rekeyed site/server-a && follows update.msg"
-  [request.msg]="fetool gallery repair -k site/server-a request.msg -o part && repairs part"
+  [request.msg]="fetool gallery repair -k site/server-a --fingerprint \$(<fingerprint) request.msg -o part && repairs part"
   [part-a.msg]="repairs part-a.msg"
   [door/identity.pub]="adds_door server-a"
   [device.bak]=restores_device
@@ -133,8 +133,8 @@ scenario() {
   for server in b c; do fetool gallery rekey -k "site/server-$server" start.msg -o "offer-$server.msg"; done
   cp -r site/server-a rekeyed
   fetool gallery rekey -k rekeyed offer-[bc].msg -o update.msg
-  fetool gallery repair -k site/server-b -o request.msg
-  for server in a c; do fetool gallery repair -k "site/server-$server" request.msg -o "part-$server.msg"; done
+  fetool gallery repair -k site/server-b -o request.msg 2>&1 | grep -oE '[0-9a-f]{32}' >fingerprint
+  for server in a c; do fetool gallery repair -k "site/server-$server" --fingerprint "$(<fingerprint)" request.msg -o "part-$server.msg"; done
 }
 
 last_step() {

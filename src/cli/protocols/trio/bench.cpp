@@ -6,7 +6,6 @@
 
 #include "cli/protocols/trio/workflow.hpp"
 #include "core/base/parallel.hpp"
-#include "core/protocol/sample_settings.hpp"
 #include "core/protocols/trio/settings.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/trio/tally.hpp"
@@ -36,7 +35,7 @@ Sample random_sample(const SampleKind& kind, std::mt19937& generator) {
 class BenchSite {
  public:
   explicit BenchSite(const Json& params)
-      : encoding_(SampleSettings::from_json(params)),
+      : encoding_(encoding_of(params)),
         tests_(tests_of(params)),
         slicing_(slicing_of(encoding_, tests_, 1,
                             bench_bytes / sizeof(std::uint32_t) /

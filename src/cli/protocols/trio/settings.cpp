@@ -35,6 +35,12 @@ Json choose_params(const Options& options) {
   } else if (!tests_for(kind)) {
     throw untestable(kind);
   }
+  if (options.has("min-norm") && !kind.rule.is_euclidean()) {
+    throw usage_error("--min-norm applies only to --metric euclidean");
+  }
+  if (const auto least = options.real("min-norm", 0, kind.max_norm)) {
+    params["min_norm"] = *least;
+  }
   return params;
 }
 
@@ -53,6 +59,11 @@ Description describe(const Setup& setup) {
       description.warnings.push_back(fmt::format(
           "rounding may move a distance by {:.2g}; a lower --max-norm makes that less", tolerance));
     }
+  }
+  if (kind.rule.is_euclidean() && !setup.params.contains("min_norm")) {
+    description.notes.emplace_back(
+        "a dishonest gate's short probe can be near most people; give --min-norm just under the "
+        "embeddings' length, or if that is 1, use cosine");
   }
   // The other keys are of 256 bits, or on Curve25519.
   int security_bits = 128;

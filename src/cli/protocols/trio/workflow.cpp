@@ -1,5 +1,6 @@
 #include "cli/protocols/trio/workflow.hpp"
 
+#include "cli/protocols/arguments.hpp"
 #include "cli/protocols/commands.hpp"
 #include "cli/protocols/sample_options.hpp"
 #include "cli/protocols/samples.hpp"
@@ -23,9 +24,21 @@ std::optional<std::size_t> chosen_server(Invocation& running) {
   return name ? server_of(*name) : server_to_repair(running.site);
 }
 
+ArgumentList arguments() {
+  ArgumentList all = sample_arguments({.takes_eyes = true, .probes_at_once = probes_at_once});
+  all.push_back(argument<Fingerprint>(
+      {{"fingerprint", "HEX", "of the request, as the operator who made it has told you"}},
+      [](const Invocation& running) {
+        const Options& options = running.call.options;
+        return Fingerprint{
+            running.site.together() ? "" : *options.require("fingerprint").text("fingerprint")};
+      }));
+  return all;
+}
+
 void repair_whole_folder(Call& call) {
-  const ArgumentList none;
-  Invocation running(call, none);
+  const ArgumentList all = arguments();
+  Invocation running(call, all);
   const std::optional<std::size_t> server = chosen_server(running);
   if (!server) {
     call.console.note("the three servers are in step; --server names one to rebuild regardless");
@@ -48,14 +61,16 @@ Workflow workflow() {
       {.name = "trio",
        .summary = "1:N search of faces or irises on three servers, which check the gate's probes",
        .example = "--length 512 --threshold 0.6",
-       .setup_options = sample_options(),
+       .setup_options =
+           sample_options() +
+           OptionSpecs{{"min-norm", "X", "for euclidean, the shortest embedding (default: 0)"}},
        .choose_params = choose_params,
        .describe = describe,
        .listed = {{{"length", "512"}, {"threshold", "0.6"}},
                   {{"length", "1024"}, {"metric", "hamming"}, {"threshold", "0.3"}},
                   {{"layout", "open-iris"}}},
        .bench = bench},
-      protocol(), sample_arguments({.takes_eyes = true, .probes_at_once = probes_at_once}));
+      protocol(), arguments());
   made.commands.push_back(
       {everyone,
        "gallery repair",

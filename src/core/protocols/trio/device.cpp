@@ -93,8 +93,8 @@ Address Device::address() {
 
 Enrolment Device::enrol(const Newcomers& people) {
   take_turn(site(), store::Access::change);
-  return {address(), identification::fresh_name(),
-          store::milliseconds_of(store::read_clocks().wall), people.ids,
+  return {address(), random::fresh_seed(), store::milliseconds_of(store::read_clocks().wall),
+          people.ids,
           [&encoding = settings_of(*this).encoding, &people, seed = random::fresh_seed()] {
             return share_templates(encoding, people, seed);
           }};
@@ -151,6 +151,12 @@ Verdicts Device::decide(const All<Answer>& answers, const Claim& claim, Lifetime
 void Device::take_update(const Verified<KeyUpdate>& update) {
   const Agreement agreed(*update, *this);
   keyring_.replace(stored_for_devices(agreed.name, agreed.sealing_keys()));
+  if (keyring_.newest() != agreed.name && identification::generation_of(keyring_.newest()) ==
+                                              identification::generation_of(agreed.name)) {
+    throw bad_input("{}: is of the same generation as other keys that {} has", update.name(),
+                    name())
+        .with_remedy(Remedy::rekey_after_repair);
+  }
   log_alone(*this, [](const store::Log& log) { log.add({"rekeying"}); });
 }
 

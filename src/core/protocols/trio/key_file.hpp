@@ -28,9 +28,11 @@ struct ServerKeys {
 
 identification::StoredKey stored_for_devices(const std::string& name, const SealingKeys& keys);
 
-// A server's other entries have these names, or for an unfinished re-keying this ending.
+// A server's other entries have these names, or these endings: for an unfinished
+// re-keying, and for the blocks of a repaired server that has no keys yet.
 constexpr std::string_view escrow_entry = "0-escrow";
 constexpr std::string_view repair_entry = "0-repair";
 constexpr std::string_view offer_ending = ".offer";
+constexpr std::string_view blocks_ending = ".blocks";
 
 }  // namespace fetool::trio

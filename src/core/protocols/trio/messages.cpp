@@ -51,9 +51,9 @@ void Address::boxes(Wire& wire, const std::function<void(std::size_t, Chunk&)>& 
 
 void Enrolment::fields(Wire& wire) {
   wire.detail("key", address.key);
-  wire.detail("enrolment", name);
   wire.detail("made", made, 0, (std::int64_t{1} << 48) - 1);
-  address.boxes(wire, [&](std::size_t, Chunk& chunk) { identification::id_lines(chunk, ids); });
+  address.boxes(
+      wire, [&](std::size_t, Chunk& chunk) { identification::id_lines(chunk.array(name), ids); });
   wire.require(!ids.empty() && ids.size() <= UINT32_MAX, "it has nobody to enrol");
   wire.each(batches, [to = address](Wire& part, Batch& batch) {
     const std::size_t row_words = settings_of(part.party()).encoding.row_words();

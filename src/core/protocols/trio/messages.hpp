@@ -48,7 +48,7 @@ struct Enrolment {
   };
 
   Address address;
-  std::string name;
+  Seed name;              // It is sealed, so that the roster's digest confirms no guess at the ids.
   std::int64_t made = 0;  // In milliseconds. It only keeps new rows at the end of the gallery.
   std::vector<std::string> ids;
   Lazy<Batch> batches;
@@ -56,7 +56,20 @@ struct Enrolment {
   void fields(Wire& wire);
 };
 
-// Goes only over routes, from the hub.
+// The next two go only over routes, from the hub. This one comes before an enrolment, so that no
+// server takes what another would refuse.
+struct Notice {
+  static constexpr MessageKind kind{"notice", {server_roles[server_a]}, "anyone"};
+
+  std::string device;
+  std::string key;
+  Digest roster{};
+
+  void fields(Wire& wire) {
+    wire.chunk([&](Chunk& chunk) { chunk.text(device).text(key).array(roster); });
+  }
+};
+
 struct Removal {
   static constexpr MessageKind kind{"removal", {server_roles[server_a]}, for_servers};
 

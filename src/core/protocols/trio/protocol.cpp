@@ -91,7 +91,8 @@ std::vector<Exchange> exchanges() {
   const std::vector<std::string_view> devices{"enroller", "gate"};
   std::vector<Exchange> all{
       {"enroll",
-       {step({"enroller"}, "enroll", &Device::enrol), step(others, {}, &Server::enrol_before_hub),
+       {step({"enroller"}, "enroll", &Device::enrol), step({hub}, {}, &Server::give_notice),
+        step(others, {}, &Server::heed_notice), step(others, {}, &Server::enrol_before_hub),
         step({hub}, {}, &Server::enrol)},
        {"enroller"}},
       {"match", search_steps("gate"), {"gate"}},

@@ -121,6 +121,7 @@ void Server::move_to(const KeyUpdate& update, ByteView as_sent, const Agreement&
     throw with_new_start(bad_input("the gallery has changed since this re-keying began"));
   }
   const store::ShareBlocks old = rows->blocks();
+  rows->set_key(agreed.name, as_sent);
   rows->replace_all(now.people, [&](store::ShareWriter& writer) {
     Progress progress("re-keying", old.list().size());
     for (std::size_t block = 0; block < old.list().size(); ++block, progress.advance()) {
@@ -131,7 +132,6 @@ void Server::move_to(const KeyUpdate& update, ByteView as_sent, const Agreement&
       });
     }
   });
-  rows->set_key(agreed.name, as_sent);
   store::Log(database()).add({"rekeying"});
   rows->commit();
 }

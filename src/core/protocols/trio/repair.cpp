@@ -56,6 +56,12 @@ void write_recovered(const All<RepairPart>& pair, std::size_t lost, std::size_t 
   }
 }
 
+std::string fingerprint_of(const Setup& setup, std::string_view server, const PublicKey& key) {
+  const Digest digest =
+      digest_of({label("fetool trio request"), bytes_of(setup.id), bytes_of(server), key});
+  return to_hex(ByteView(digest).first(16));
+}
+
 void copy_devices(const store::Database& from, const store::Database& to) {
   for (const store::Device& device : store::Devices(from).list()) {
     store::Devices(to).add(device.identity, device.rights);
@@ -87,7 +93,11 @@ RepairRequest Server::request_repair() {
     std::erase_if(keys, [](const auto& key) { return key.name == repair_entry; });
     keys.push_back({std::string(repair_entry), ByteWriter().raw(seed).take()});
   });
-  return {box_opener(index_, seed).public_part().sealing_key};
+  const PublicKey key = box_opener(index_, seed).public_part().sealing_key;
+  if (!site().together()) {
+    site().run().report(Fingerprint{fingerprint_of(setup(), role(), key)});
+  }
+  return {key};
 }
 
 Identity Server::repair_opener(const RepairPart& part, const std::string& name) {
@@ -101,10 +111,17 @@ Identity Server::repair_opener(const RepairPart& part, const std::string& name) 
   throw bad_input("{}: does not answer the last request that {} made for a repair", name, role());
 }
 
-RepairPart Server::give_part(const Verified<RepairRequest>& request) {
+RepairPart Server::give_part(const Verified<RepairRequest>& request, const Fingerprint& expected) {
   const std::size_t lost = sending_server(request);
   if (lost == index_) {
     throw bad_input("{}: is this server's own request, which is for the other two", request.name());
+  }
+  // The signature is not enough: any old folder of that server's makes one, and to the other
+  // survivor this one part would give the gallery.
+  const std::string fingerprint = fingerprint_of(setup(), request.sender().role, request->sealing);
+  if (!site().together() && expected.hex != fingerprint) {
+    throw refusal("{}: does not have that fingerprint, and so may not be from the operator of {}",
+                  request.name(), request.sender().role);
   }
   const store::ShareGallery& rows = gallery(store::Access::read);
   const store::ShareGallery::State now = state();
@@ -113,7 +130,9 @@ RepairPart Server::give_part(const Verified<RepairRequest>& request) {
   const Seed pad = seed_of({label("fetool trio repair"), keys_of(now.key).keys.with[other],
                             request->sealing, now.roster});
   store::Transaction transaction(database());
-  store::Log(database()).add({.event = "repair", .detail = "for " + request.sender().role});
+  store::Log(database())
+      .add({.event = "repair",
+            .detail = fmt::format("for {}, {}", request.sender().role, fingerprint)});
   transaction.commit();
   return {request.sender().role,
           request->sealing,
@@ -138,16 +157,20 @@ Repaired Server::take_parts(const All<RepairPart>& parts) {
     });
   };
   require_in_step(std::array{standing_of(pair[0]), standing_of(pair[1])});
+  const std::string blocks_entry = part.key + std::string(blocks_ending);
+  if (!keyring_.has(part.key)) {
+    keyring_.add({blocks_entry, ByteWriter().raw(random::fresh_seed()).take()});
+  }
   {
     const auto rows = lock_gallery(store::Access::change);
+    rows->set_key(part.key, part.key == gallery_key() ? store::ShareGallery::key_update(database())
+                                                      : Bytes());
     rows->replace_all(part.people, [&](store::ShareWriter& writer) {
       write_recovered(pair, index_, encoding().row_words(), writer);
     });
     if (rows->blocks().roster_digest() != part.roster) {
       pair[0].damaged("its rows are not those of its roster");
     }
-    rows->set_key(part.key, part.key == gallery_key() ? store::ShareGallery::key_update(database())
-                                                      : Bytes());
     for (const std::string& enrolment : part.enrolments) {
       rows->take_enrolment(enrolment);
     }
@@ -158,8 +181,9 @@ Repaired Server::take_parts(const All<RepairPart>& parts) {
     rows->commit();
   }
   keyring_.edit([&](std::vector<identification::StoredKey>& keys) {
-    std::erase_if(
-        keys, [&](const auto& key) { return key.name != escrow_entry && key.name != part.key; });
+    std::erase_if(keys, [&](const auto& key) {
+      return key.name != escrow_entry && key.name != part.key && key.name != blocks_entry;
+    });
   });
   return {role(), part.people, !has_keys()};
 }
@@ -185,6 +209,12 @@ std::optional<std::size_t> server_to_repair(Site& site) {
   };
   if (agree(all_but(server_a)) && agree(all_but(server_b))) {
     return keyless;
+  }
+  // To take A back would strand the devices that have followed it.
+  if (identification::generation_of(all[server_a].key) >
+          identification::generation_of(all[server_b].key) &&
+      agree(all_but(server_a))) {
+    require_in_step(all);
   }
   for (std::size_t server = 0; server < server_count; ++server) {
     if (agree(all_but(server))) {

@@ -13,6 +13,11 @@ struct Repaired {
   bool lacks_keys = false;  // Until a re-keying.
 };
 
+// Of a request. Its maker's operator tells it to the other two.
+struct Fingerprint {
+  std::string hex;
+};
+
 // For setup: each server's seed, under a pad that takes both of the others' seeds.
 identification::StoredKey escrow_of(const std::array<Seed, server_count>& seeds);
 

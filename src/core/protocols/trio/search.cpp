@@ -43,15 +43,16 @@ Pieces<Evaluation::Piece> evaluate_slices(std::shared_ptr<const Evaluator> evalu
 }
 
 // A claim always takes as many rows as a person may have, so that neither its time nor its size
-// shows whether the id is enrolled. The spare rows match nothing.
+// shows whether the id is enrolled. The spare rows are other people's, and count for nothing.
 ReadWithIds claimed_rows(const store::ShareBlocks& blocks, const std::string& id,
                          std::size_t row_words) {
   const auto words = std::make_shared<Words>(store::most_samples * row_words, 0);
   std::vector<std::size_t> places = blocks.rows_of(id);
   places.resize(std::min(places.size(), store::most_samples));
-  for (std::size_t i = 0; i < places.size(); ++i) {
+  for (std::size_t i = 0; i < store::most_samples && blocks.rows() > 0; ++i) {
     blocks.read(
-        places[i], 1, [&](auto row) { std::ranges::copy(row, &(*words)[i * row_words]); }, nullptr);
+        i < places.size() ? places[i] : i % blocks.rows(), 1,
+        [&](auto row) { std::ranges::copy(row, &(*words)[i * row_words]); }, nullptr);
   }
   return [words, id, row_words, own = places.size()](std::size_t first, std::size_t count,
                                                      const TakeRows& take, std::string* ids) {
@@ -147,8 +148,8 @@ Evaluation Server::evaluate(const Verified<Probe>& probe, const Claim& claim, Li
                     in_quotes(claim.id));
   }
   const std::string& id = probe->id.empty() ? claim.id : probe->id;
-  if (id.size() > store::longest_id) {
-    store::check_id(id);
+  if (!id.empty() && probe.sender().role != "gate") {
+    throw refusal("{}: claims an id, which only a gate may", probe.name());
   }
   const store::ShareBlocks blocks = gallery(store::Access::read).blocks();
   const std::vector<Test> tests = tests_of(params());

@@ -28,7 +28,7 @@ void put_big_endian(std::span<std::uint8_t> bytes, std::uint64_t number) {
 // rosters, whatever those are called.
 store::RowKey first_key_of(const Verified<Enrolment>& enrolment) {
   store::RowKey key =
-      digest_of({label("fetool trio enrolment"), bytes_of(enrolment->name), enrolment.digest()});
+      digest_of({label("fetool trio enrolment"), enrolment->name, enrolment.digest()});
   put_big_endian(std::span(key).first(6), enrolment->made);
   put_big_endian(std::span(key).subspan(store::enrolment_key_bytes), 0);
   return key;
@@ -60,11 +60,17 @@ std::string gallery_digest(const store::ShareGallery::State& state) {
 }
 
 std::shared_ptr<store::ShareGallery> Server::lock_gallery(Access access) {
-  return std::make_shared<store::ShareGallery>(
-      database(), setup(),
-      store::ShareFormat{encoding().row_words(), identity().storage_key(),
-                         key_file().is_protected()},
-      access);
+  // A re-keying renews the blocks' key too, or a key file from before a passphrase would undo it.
+  const auto format_of = [this](const std::string& key) {
+    store::ShareFormat format{encoding().row_words(), {}, key_file().is_protected()};
+    if (keyring_.has(key)) {
+      format.key = seed_of({label("fetool trio blocks"), keys_of(key).keys.with[index_]});
+    } else if (const std::string entry = key + std::string(blocks_ending); keyring_.has(entry)) {
+      keyring_.fields_of(entry).fill(format.key);
+    }
+    return format;
+  };
+  return std::make_shared<store::ShareGallery>(database(), setup(), format_of, access);
 }
 
 store::ShareGallery& Server::gallery(Access access) {
@@ -166,6 +172,26 @@ Enrolled Server::enrol(const All<Enrolment>& enrolments, const Admission& admiss
   }
   commit_change();
   return enrolled;
+}
+
+Notice Server::give_notice(const All<Enrolment>& enrolments, const Admission& admission) {
+  begin_change();
+  require_revision(admission.revision);
+  const std::string& device = enrolments.front().sender().name;
+  require_may_enrol(*this, device);
+  const store::ShareGallery::State now = state();
+  return {device, now.key, now.roster};
+}
+
+// Servers with one roster judge ids alike. Replacing works on any, and can bring them together.
+void Server::heed_notice(const Verified<Notice>& notice, const Admission& admission) {
+  require_may_enrol(*this, notice->device);
+  const store::ShareGallery::State now = state();
+  const bool replaces = admission.mode == store::Enrolling::replace;
+  require_in_step(std::array{
+      Standing{role(), now.key, now.roster},
+      Standing{notice.sender().role, notice->key, replaces ? now.roster : notice->roster}});
+  require_revision(admission.revision);
 }
 
 void Server::enrol_before_hub(const All<Enrolment>& enrolments, const Admission& admission) {

@@ -22,6 +22,8 @@ class Server : public Party {
   // server.cpp: the gallery. Where all three change in one run, A is last. So on one machine it
   // commits for all, and over routes nothing is left at A if another has refused.
   Enrolled enrol(const All<Enrolment>& enrolments, const Admission& admission);
+  Notice give_notice(const All<Enrolment>& enrolments, const Admission& admission);
+  void heed_notice(const Verified<Notice>& notice, const Admission& admission);
   void enrol_before_hub(const All<Enrolment>& enrolments, const Admission& admission);
   identification::Removed remove(const Ids& people);
   Removal order_removal(const Ids& people);
@@ -53,7 +55,7 @@ class Server : public Party {
 
   // repair.cpp
   RepairRequest request_repair();
-  RepairPart give_part(const Verified<RepairRequest>& request);
+  RepairPart give_part(const Verified<RepairRequest>& request, const Fingerprint& expected);
   Repaired take_parts(const All<RepairPart>& parts);
   // Bad input unless the part answers this server's last request.
   Identity repair_opener(const RepairPart& part, const std::string& name);

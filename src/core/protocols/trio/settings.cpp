@@ -13,9 +13,15 @@ std::size_t server_of(std::string_view role) {
   return std::ranges::find(server_roles, role) - server_roles.begin();
 }
 
-Settings::Settings(const Setup& setup) : encoding(SampleSettings::from_json(setup.params)) {
+Encoding encoding_of(const Json& params) {
+  const SampleKind kind = SampleSettings::from_json(params);
+  const bool has_floor = kind.rule.is_euclidean() && params.contains("min_norm");
+  return Encoding(kind, has_floor ? real_field(params, "min_norm", 0, kind.max_norm) : 0);
+}
+
+Settings::Settings(const Setup& setup) : encoding(encoding_of(setup.params)) {
   refuse_unknown_fields(setup.params, {"layout", "shifts", "min_bits", "min_bits_chosen", "length",
-                                       "metric", "max_norm", "threshold"});
+                                       "metric", "max_norm", "min_norm", "threshold"});
 }
 
 std::size_t Settings::most_probes() const {

@@ -10,6 +10,8 @@ constexpr std::array<std::string_view, server_count> server_roles{"server-a", "s
 // `server_count` for any other role.
 std::size_t server_of(std::string_view role);
 
+Encoding encoding_of(const Json& params);
+
 // What the parameters in the header of every file come to, but for the threshold.
 struct Settings {
   explicit Settings(const Setup& setup);

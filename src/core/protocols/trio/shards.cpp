@@ -22,11 +22,11 @@ Digest split_digest(const store::ShareGallery::State& state) {
 }
 
 // One shard's folder. Its keys and the names of its blocks follow from what it holds, so a copy
-// need only fetch what has changed.
+// need only fetch what has changed. `secret` must be one that a re-keying renews.
 class ShardFolder {
  public:
   ShardFolder(const Party& server, const identification::SplitOrder& order, std::size_t number,
-              std::size_t shards, const store::ShareGallery::State& state)
+              std::size_t shards, const store::ShareGallery::State& state, const Seed& secret)
       : server_(server),
         passphrase_(order.passphrase.get()),
         folder_(order.target / identification::shard_name(number)),
@@ -36,9 +36,10 @@ class ShardFolder {
                   {"shards", shards},
                   {"key", state.key}}),
         digest_(split_digest(state)),
-        seed_(server.derived_seed("fetool trio shard",
-                                  digest_of({bytes_of(json_line(details_)), digest_}))),
-        block_key_(server.derived_seed("fetool trio shard blocks", bytes_of(state.key))),
+        seed_(
+            seed_of({label("fetool trio shard"), secret, bytes_of(json_line(details_)), digest_})),
+        block_key_(
+            seed_of({label("fetool trio shard blocks"), secret, bytes_of(json_line(details_))})),
         writer_(
             {row_words(), block_key_, passphrase_ != nullptr}, rows_per_block(shards),
             [this](const auto& rows, const auto& chunks) { return write_block(rows, chunks); }) {
@@ -145,7 +146,8 @@ identification::Split Server::split(const identification::SplitOrder& given) {
   std::filesystem::create_directories(order.target);
   std::deque<ShardFolder> shards;
   while (shards.size() < made.shards) {
-    shards.emplace_back(*this, order, shards.size(), made.shards, state());
+    shards.emplace_back(*this, order, shards.size(), made.shards, state(),
+                        keys_of(gallery_key()).keys.with[index_]);
   }
   Progress progress("splitting", blocks.list().size());
   for (std::size_t block = 0; block < blocks.list().size(); ++block, progress.advance()) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/base/error.hpp"
 #include "core/kernels/kernels.hpp"
 
 namespace fetool::trio {
@@ -53,11 +54,24 @@ void for_each_eye_bit(const iris::Template& eye, iris::Shape shape, Visit visit)
 
 // Dither moves each feature by less than 1. To the nearest, the errors of a vector with few
 // distinct values would add up.
-Encoding::Encoding(const SampleKind& kind)
+Encoding::Encoding(const SampleKind& kind, double min_norm)
     : kind_(kind),
       quantiser_{kind.rule, kind.length, kind.max_norm,
                  (longest_norm - std::sqrt(static_cast<double>(kind.length))) / kind.max_norm,
-                 embedding::Rounding::dithered} {}
+                 embedding::Rounding::dithered},
+      min_norm_(min_norm) {
+  const double steps =
+      std::max(min_norm * scale() - std::sqrt(static_cast<double>(kind.length)), 0.0);
+  least_squares_ = static_cast<std::uint32_t>(steps * steps);
+}
+
+SecretBuffer<std::int64_t> Encoding::rounded(const Sample& sample, embedding::Side side) const {
+  if (min_norm_ > 0 && embedding::checked_norm(sample.values) < min_norm_) {
+    throw bad_input("the vector's norm is {:.4g}, below the minimum of {:g}",
+                    embedding::checked_norm(sample.values), min_norm_);
+  }
+  return quantiser_.quantise(sample.values, side).integers;
+}
 
 std::size_t Encoding::length() const {
   return round_up(kind_.is_iris() ? kind_.eye.shape.bits() : kind_.length, kernels::lane_group);
@@ -72,14 +86,14 @@ std::size_t Encoding::probe_words() const {
     return 2 * kind_.eye.shape.bits();
   }
   return kind_.rule.is_hamming() ? kind_.length
-                                 : feature_bits * kind_.length + square_bits * (runs() + 1);
+                                 : feature_bits * kind_.length + square_bits * (runs() + slacks());
 }
 
 std::size_t Encoding::check_words() const {
   if (kind_.is_iris()) {
     return 2 * probe_words() + kind_.eye.shape.bits();
   }
-  return 2 * probe_words() + (kind_.rule.is_hamming() ? 0 : runs() + 1);
+  return 2 * probe_words() + (kind_.rule.is_hamming() ? 0 : runs() + slacks());
 }
 
 void Encoding::encode_row(const Sample& sample, std::span<std::uint32_t> out) const {
@@ -94,8 +108,7 @@ void Encoding::encode_row(const Sample& sample, std::span<std::uint32_t> out) co
     std::ranges::transform(sample.values, out.begin(),
                            [](double value) { return 1 - 2 * sign_bit_of(value); });
   } else {
-    std::ranges::transform(quantiser_.quantise(sample.values, embedding::Side::enrolled).integers,
-                           out.begin(),
+    std::ranges::transform(rounded(sample, embedding::Side::enrolled), out.begin(),
                            [](auto value) { return static_cast<std::uint32_t>(value); });
   }
 }
@@ -114,9 +127,9 @@ void Encoding::encode_probe(const Sample& sample, std::span<std::uint32_t> out) 
                            [](double value) { return 1 - sign_bit_of(value); });
     return;
   }
-  const auto features = quantiser_.quantise(sample.values, embedding::Side::probe).integers;
+  const auto features = rounded(sample, embedding::Side::probe);
   const auto sums = out.subspan(feature_bits * kind_.length);
-  std::uint32_t slack = most_squares;
+  std::uint32_t total = 0;
   for (std::size_t run = 0; run < runs(); ++run) {
     std::uint32_t squares = 0;
     for (std::size_t i = run * run_length; i < std::min((run + 1) * run_length, kind_.length);
@@ -126,9 +139,12 @@ void Encoding::encode_probe(const Sample& sample, std::span<std::uint32_t> out) 
       squares += feature * feature;
     }
     write_bits(squares, sums.subspan(run * square_bits, square_bits));
-    slack -= squares;
+    total += squares;
   }
-  write_bits(slack, sums.last(square_bits));
+  write_bits(most_squares - total, sums.subspan(runs() * square_bits, square_bits));
+  if (slacks() == 2) {
+    write_bits(total - least_squares_, sums.last(square_bits));
+  }
 }
 
 ProbeShare Encoding::take_probe(std::size_t server, std::span<const std::uint32_t> bits,
@@ -174,7 +190,7 @@ ProbeShare Encoding::take_embedding(const Weights& weights, std::span<const std:
                                     std::span<std::uint32_t> checks) const {
   ProbeShare probe{Words(length(), 0)};
   const auto sums = bits.subspan(feature_bits * kind_.length);
-  std::uint32_t total = number_from(sums.last(square_bits));
+  std::uint32_t total = 0;
   for (std::size_t run = 0; run < runs(); ++run) {
     std::uint32_t squares = 0;
     for (std::size_t i = run * run_length; i < std::min((run + 1) * run_length, kind_.length);
@@ -188,7 +204,11 @@ ProbeShare Encoding::take_embedding(const Weights& weights, std::span<const std:
     probe.squares += squares;
     total += claimed;
   }
-  checks[runs()] = weights.one * (total - most_squares);
+  const std::uint32_t slack = number_from(sums.subspan(runs() * square_bits, square_bits));
+  checks[runs()] = weights.one * (total + slack - most_squares);
+  if (slacks() == 2) {
+    checks.back() = weights.one * (total - number_from(sums.last(square_bits)) - least_squares_);
+  }
   return probe;
 }
 

@@ -21,7 +21,9 @@ struct ProbeShare {
 // of the words.
 class Encoding {
  public:
-  explicit Encoding(const SampleKind& kind);
+  // Under a Euclidean distance a short probe is near many people, and so `min_norm` is a floor that
+  // the servers check.
+  explicit Encoding(const SampleKind& kind, double min_norm = 0);
 
   const SampleKind& kind() const { return kind_; }
   // What a length of 1 becomes.
@@ -37,7 +39,7 @@ class Encoding {
   std::size_t probe_words() const;
   std::size_t check_words() const;
 
-  // Each fills `out`. An embedding with no direction, or longer than the maximum, is bad input.
+  // Each fills `out`. An embedding with no direction, or a length out of bounds, is bad input.
   void encode_row(const Sample& sample, std::span<std::uint32_t> out) const;
   void encode_probe(const Sample& sample, std::span<std::uint32_t> out) const;
 
@@ -48,6 +50,9 @@ class Encoding {
 
  private:
   std::size_t runs() const;
+  // How far the sum of the squares lies below its most, and for a distance above its least.
+  std::size_t slacks() const { return kind_.rule.is_euclidean() ? 2 : 1; }
+  SecretBuffer<std::int64_t> rounded(const Sample& sample, embedding::Side side) const;
   ProbeShare take_eye(const Weights& weights, std::span<const std::uint32_t> bits,
                       std::span<std::uint32_t> checks) const;
   ProbeShare take_embedding(const Weights& weights, std::span<const std::uint32_t> bits,
@@ -55,6 +60,8 @@ class Encoding {
 
   SampleKind kind_;
   embedding::Quantiser quantiser_;
+  double min_norm_;
+  std::uint32_t least_squares_ = 0;
 };
 
 }  // namespace fetool::trio

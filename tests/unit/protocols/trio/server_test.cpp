@@ -60,6 +60,11 @@ TEST_F(TrioServers, AProbeUnderAnOldNameAndStampIsANewSearch) {
   test::expect_error(Failure::refused, "over its quota", [&] { answer(second); });
 }
 
+TEST_F(TrioServers, AnEnrollerCannotSpendAPersonsQuota) {
+  const SecretBytes bytes = site_.bytes_from("enroller", honest_probe("alice"));
+  test::expect_error(Failure::refused, "only a gate may", [&] { answer({bytes, bytes, bytes}); });
+}
+
 TEST_F(TrioServers, AllThreeMustBeGivenOneMessage) {
   const Probe probe = honest_probe();
   const SecretBytes one = site_.bytes_from("gate", probe);

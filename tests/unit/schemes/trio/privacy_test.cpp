@@ -55,6 +55,31 @@ TEST(TrioChecks, AProbeThatIsTooLongIsRefused) {
   EXPECT_FALSE(three.evaluate(Three::share(forged_probe(std::vector(256, -4096)))));
 }
 
+TEST(TrioChecks, AProbeThatIsTooShortForADistanceIsRefused) {
+  const SampleKind kind = embeddings(embedding::Metric::euclidean, 2, 1.1, 2);
+  Three three(kind, {});
+  const Encoding lax = three.encoding;
+  three.encoding = Encoding(kind, 0.99);
+  const Sample long_enough{SecretBuffer<double>(2, 0.7001)};
+  EXPECT_TRUE(three.evaluate(Three::share(three.bits_of({&long_enough, 1}))));
+
+  Words bits(lax.probe_words());
+  lax.encode_probe({SecretBuffer<double>(2, 0.69)}, bits);
+  EXPECT_FALSE(three.evaluate(Three::share(bits)));
+  // With what it lacks as a negative number, which has wrapped.
+  const auto number_at = [&](const Words& words, std::size_t first) {
+    std::uint64_t number = 0;
+    for (std::size_t k = 0; k < 24; ++k) {
+      number |= std::uint64_t{words[first + k]} << k;
+    }
+    return number;
+  };
+  const Words honest = three.bits_of({&long_enough, 1});
+  const std::uint64_t least = number_at(honest, 26) - number_at(honest, 74);
+  put_bits(bits, 74, 24, number_at(bits, 26) - least);
+  EXPECT_FALSE(three.evaluate(Three::share(bits)));
+}
+
 TEST(TrioChecks, EveryWordMustBeAConsistentlySharedBit) {
   std::mt19937 generator(1);
   Sample code{SecretBuffer<double>(9, 1)};
