@@ -54,7 +54,7 @@ Block ColumnHash::operator()(const Block* column) const {
     for (const std::uint32_t place : places_[power]) {
       sum ^= std::bit_cast<Halves>(column[place]);
     }
-    hash = times_x(hash) ^ std::bit_cast<Block>(sum);
+    hash = times_x(hash) ^ Block { sum[0], sum[1] };
   }
   return hash ^ column[blocks_];
 }
