@@ -14,6 +14,7 @@ declare -gA READERS=(
   [site/server/party.key]="evaluates p.msg && decides s.msg"
   [site/server/state.db]="evaluates p.msg && decides s.msg && remembers"
 )
+declare -gA OTHER_TAG=([s.msg]=$BYTES)
 # Other values in a response that the server has signed give a sum whose tag does not fit.
 declare -gA UNDETECTABLE=(
   [c.msg]=$VALUES

@@ -66,12 +66,13 @@ SecretBytes Record::to_bytes(const Table& table) {
 }
 
 void Person::fields(Wire& wire) {
+  const Table& table = scheme_of(wire.party()).table();
   wire.sealed(server_role, [&](Chunk& chunk) {
     login::id_field(chunk, id);
-    chunk.array(enrolment).array(tag).rest(record);
+    further_fields(chunk.array(enrolment).array(record, record_size(table)));
   });
   if (wire.reading()) {
-    Record::from_bytes(scheme_of(wire.party()).table(), record, wire.name());
+    Record::from_bytes(table, record, wire.name());
   }
 }
 
@@ -153,18 +154,18 @@ Json predict_sizes(const Setup& setup, const Table& table) {
       sizeof(ot::Point) +
       sizeof(ot::Block) * (ot::Request::matrix_blocks(table.plan.blocks) + 1 + ot::base_count);
   const std::uint64_t whole_chunks = (offer_words(table) - 1) / chunk_words;
-  return {{"token", predict_file_size({"token", setup}, {{tag + sizeof(Seed)}})},
-          {"enrolment",
-           message("enrolment", {{sealing + id + 2 * tag + record_size(table)}, signature})},
-          {"challenge", message("challenge", {{2 * tag + sizeof(ot::Opening)}, signature})},
-          {"probe", message("probe", {{from_token + request + memo}, signature})},
-          {"response", message("response", {{2 * tag + sizeof(Digest) + memo},
-                                            {tag},
-                                            {8 * chunk_words, whole_chunks},
-                                            {8 * (offer_words(table) - whole_chunks * chunk_words)},
-                                            signature})},
-          {"share", message("share", {{from_token + sizeof(Digest) + 8 * table.format.words()},
-                                      signature})}};
+  return {
+      {"token", predict_file_size({"token", setup}, {{tag + sizeof(Seed)}})},
+      {"enrolment", message("enrolment", {{sealing + id + tag + record_size(table)}, signature})},
+      {"challenge", message("challenge", {{2 * tag + sizeof(ot::Opening)}, signature})},
+      {"probe", message("probe", {{from_token + request + memo}, signature})},
+      {"response", message("response", {{2 * tag + sizeof(Digest) + memo},
+                                        {tag},
+                                        {8 * chunk_words, whole_chunks},
+                                        {8 * (offer_words(table) - whole_chunks * chunk_words)},
+                                        signature})},
+      {"share",
+       message("share", {{from_token + sizeof(Digest) + 8 * table.format.words()}, signature})}};
 }
 
 }  // namespace fetool::shade

@@ -14,6 +14,10 @@ Record Server::record_of(const store::Person::Sample& sample) {
   return Record::from_bytes(scheme_of(*this).table(), sample.record, database().path());
 }
 
+std::optional<VerifyingKey> Server::token_key(const store::Person& person) {
+  return record_of(person.samples.front()).token_key;
+}
+
 Seed Server::transfer_seed(const store::Tag& challenge) const {
   return derived_seed("fetool shade transfers", challenge);
 }
@@ -50,7 +54,7 @@ Response Server::evaluate(const Verified<Probe>& probe) {
     store::Person found =
         people().find(store::Logins(database(), policy())
                           .rename_challenge(probe->challenge, answered(probe->challenge, device)));
-    require_token(found, record_of(found.samples.front()).token_key, probe->token, device, {});
+    require_token(found, token_key(found).value(), probe->token, device, {});
     hourly_logins().require_room(found.id);
     const store::Log log(database());
     ProbeCount{device.name}.spend(*this, log.time());
@@ -84,8 +88,7 @@ store::Person Server::redeem(const Verified<Sums>& sums, const Claim& claim) {
     store::Person person =
         people().find(store::Logins(database(), policy())
                           .redeem_challenge(answered(sums->challenge, sums.sender())));
-    require_token(person, record_of(person.samples.front()).token_key, sums->token, sums.sender(),
-                  claim);
+    require_token(person, token_key(person).value(), sums->token, sums.sender(), claim);
     return person;
   });
 }
@@ -129,7 +132,7 @@ Checked Server::check(const login::TokenCheck& tokens) {
     for (const store::Person::Sample& sample : person.samples) {
       record_of(sample);
     }
-    tokens.check(person, record_of(person.samples.front()).token_key);
+    tokens.check(person, token_key(person).value());
   });
 }
 

@@ -19,6 +19,7 @@ class Server : public login::TokenServer {
 
  private:
   store::Tag issue_challenge(const std::string& id) override;
+  std::optional<VerifyingKey> token_key(const store::Person& person) override;
   store::HourlyLogins hourly_logins();
   Record record_of(const store::Person::Sample& sample);
 

@@ -54,7 +54,9 @@ class Door {
       const store::Tag tag = people.empty() ? token.enrolment : store::fresh_tag();
       Record record{token.signing_key().verifying_key(),
                     scheme.enrol(sample, share_seed(token, tag))};
-      people.push_back({{"alice", token.enrolment, tag, record.to_bytes(table)}});
+      Person& made =
+          people.emplace_back(Person{{"alice", token.enrolment, tag, record.to_bytes(table)}});
+      made.by_token = token.signing_key().sign(made.digest());
     }
     server.enrol<Person>(
         {site.send("client", "server", Enrolment{[&] { return each_of(people); }})}, {});
@@ -112,6 +114,12 @@ class ShadeThief : public ::testing::Test, public Door {
  protected:
   ShadeThief() : Door(eyes, {made_up_eye(1)}) {}
 
+  // At the first of the three rotations, 150 bits that differ now agree.
+  void flatter(Sums& sums) const {
+    table.format.add(sums.masked[0], Words{150, 0, 0});
+    table.format.subtract(sums.masked[0], Words{150ULL << 48, 0, 0});
+  }
+
   const Sample eye = made_up_eye(1);
   const Choices guess = scheme.choose(made_up_eye(2));
 };
@@ -151,8 +159,7 @@ TEST_F(ShadeThief, CountsOfItsOwnPassIris) {
 TEST_F(ShadeThief, CountsOfItsOwnFailHere) {
   EXPECT_NEAR(decide(sums_for(guess)).score.value(), 0.5, 0.1);
   Sums sums = sums_for(guess);
-  // A thousand more bits that agree, which would make the distance 0.17.
-  sums.masked[0][0] = table.format.add_lanes(sums.masked[0][0], 1000);
+  flatter(sums);
   expect_caught(sums);
   EXPECT_EQ(store::Log::read(server.database(), {}).end()[-2].detail, "forged-sum");
   EXPECT_EQ(log_in(eye).score, 0);
@@ -164,9 +171,9 @@ TEST_F(ShadeThief, TheSameCountsWouldPassWithTheServersAlpha) {
   const Record record =
       Record::from_bytes(table, server.people().find("alice").samples[0].record, "");
   Sums sums = sums_for(guess);
-  sums.masked[0][0] = table.format.add_lanes(sums.masked[0][0], 1000);
-  sums.masked[0].back() =
-      field::add(sums.masked[0].back(), field::multiply(record.share.alpha[0], 1000));
+  flatter(sums);
+  const std::uint64_t change = field::subtract(record.share.alpha[0], record.share.alpha[3]);
+  sums.masked[0].back() = field::add(sums.masked[0].back(), field::multiply(change, 150));
   EXPECT_EQ(decide(sums).result, Verdict::match);
 }
 
