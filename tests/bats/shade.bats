@@ -162,7 +162,8 @@ real_faces() {
   eye left | fetool enroll -k site/client --id alice --add --token alice.token -o more.rec
   refused 3 "one more sample" fetool enroll -k site/server more.rec
   sums alice >early.msg
-  fetool enroll -k site/server --add more.rec
+  refused 3 "enrols 'alice', and not 'bob'" fetool enroll -k site/server --add --id bob more.rec
+  fetool enroll -k site/server --add --id alice more.rec
   refused 5 withdrawn decide early.msg
   run -1 decide <(sums bob)
   for name in left alice; do run -0 decide <(sums "$name"); done
@@ -191,6 +192,20 @@ real_faces() {
   refused 5 "used already" fetool share -k site/client --token alice.token r.msg
   refused 5 withdrawn decide s.msg
   run -0 decide <(sums alice)
+}
+
+@test "the secret of an unfinished login is in no backup, and a later login erases it" {
+  with_alice
+  probe alice >p.msg
+  secret=$(sqlite3 site/client/state.db 'SELECT hex(capture) FROM sent')
+  holds_secret() { basenc --base16 -w 0 "$1" | grep -c "$secret"; }
+  run -0 holds_secret site/client/state.db
+  fetool backup -k site/client -o client.bak
+  run -1 holds_secret client.bak
+  sqlite3 site/client/state.db 'PRAGMA secure_delete = ON; UPDATE sent SET expires = 0'
+  fetool route add -k site/client server -- fetool serve -k site/server
+  run -0 fetool match -k site/client --id alice --token alice.token <(eye alice)
+  run -1 holds_secret site/client/state.db
 }
 
 @test "settings that could never work are refused, and lax ones warn" {

@@ -28,6 +28,10 @@ std::string token_name(const std::string& id, const store::Tag& enrolment) {
   return fmt::format("{}.{}.token", name, to_hex(enrolment));
 }
 
+login::Enrollee named_enrollee(const Invocation& running) {
+  return {running.runs_whole_exchange() ? "" : claimed_id(running.call)};
+}
+
 login::AwaitedChallenge awaited_challenge(const Invocation& running) {
   if (!running.call.options.has(challenge_option.name)) {
     return {};
@@ -60,6 +64,7 @@ ArgumentList token_arguments() {
   };
   return {argument<login::TokenSource>({token_option, token_passphrase_option}, source),
           only_alone(argument<login::AwaitedChallenge>({challenge_option}, awaited_challenge)),
+          only_alone(argument<login::Enrollee>({id_option}, named_enrollee)),
           argument<login::TokenCheck>({token_passphrase_option}, check),
           {typeid(login::NewTokens),
            [](const Step&, bool) {

@@ -111,6 +111,14 @@ void SentQueries::forget_expired() const {
   database_.run("DELETE FROM sent WHERE matched IS NULL AND expires <= ?", now_);
 }
 
+bool SentQueries::any_undecided(const Database& database) {
+  return database.integer("SELECT count(*) FROM sent WHERE matched IS NULL") > 0;
+}
+
+void SentQueries::erase_undecided(const Database& database) {
+  database.run("DELETE FROM sent WHERE matched IS NULL");
+}
+
 void SentQueries::decide(const Report& report) const {
   database_.run("DELETE FROM sent WHERE reported_with = ?", report.query);
   database_.run("UPDATE sent SET matched = ? WHERE query = ?", std::int64_t{report.matched ? 1 : 0},

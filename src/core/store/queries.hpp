@@ -62,10 +62,12 @@ class SentQueries {
   // those that have expired, and gives nothing for them.
   std::optional<SecretBytes> capture_of(const Tag& query) const;
   void forget(const Tag& query) const;
+  void forget_expired() const;
+  // Those that await a response. It needs no Transaction to ask.
+  static bool any_undecided(const Database& database);
+  static void erase_undecided(const Database& database);
 
  private:
-  void forget_expired() const;
-
   const Database& database_;
   LoginPolicy policy_;
   std::int64_t now_;

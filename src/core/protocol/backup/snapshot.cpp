@@ -11,6 +11,7 @@
 #include "core/base/progress.hpp"
 #include "core/protocol/party.hpp"
 #include "core/store/one_time_keys.hpp"
+#include "core/store/queries.hpp"
 
 namespace fetool::backup {
 namespace {
@@ -24,6 +25,7 @@ void prepare_store(const fs::path& path) {
   const store::Database copy(path, store::party_schema(), store::Database::Opening::existing);
   store::Transaction transaction(copy);
   store::OneTimeKeys::erase_all(copy);
+  store::SentQueries::erase_undecided(copy);
   transaction.commit();
   copy.check_integrity();
 }

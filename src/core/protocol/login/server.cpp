@@ -95,7 +95,7 @@ void Server::add(const std::string& device, std::span<const NewSample> added,
   people().check_ids(ids);
   const bool is_adding = admission.mode == store::Enrolling::add;
   Forgotten replaced;
-  std::set<store::Tag> begun;
+  std::set<std::pair<std::string, store::Tag>> begun;
   for (const NewSample& sample : added) {
     const auto& [id, enrolment, tag, record, by_token] = sample;
     if (tag == enrolment && !is_adding) {
@@ -103,8 +103,8 @@ void Server::add(const std::string& device, std::span<const NewSample> added,
                                         admission.mode == store::Enrolling::replace)) {
         replaced.people.push_back({id, *old});
       }
-      begun.insert(enrolment);
-    } else if (!is_adding && !begun.contains(enrolment)) {
+      begun.emplace(id, enrolment);
+    } else if (!is_adding && !begun.contains({id, enrolment})) {
       throw bad_input("this is one more sample of {}, and no new enrolment", in_quotes(id))
           .with_remedy(Remedy::add_at_both_ends);
     } else if (!is_persons_own(sample)) {

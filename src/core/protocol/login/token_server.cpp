@@ -5,6 +5,12 @@
 
 namespace fetool::login {
 
+void Enrollee::require_own(const NewSample& sample, const std::string& message) const {
+  if (!id.empty() && sample.id != id) {
+    throw bad_input("{}: enrols {}, and not {}", message, in_quotes(sample.id), in_quotes(id));
+  }
+}
+
 void TokenServer::require_token(const store::Person& person, const VerifyingKey& token_key,
                                 const TokenSignature& signature, const PublicIdentity& device,
                                 const Claim& claim) {

@@ -11,6 +11,15 @@ struct AwaitedChallenge {
   Envelope challenge;
 };
 
+// Whom the operator takes an enrolment to be for, if they say. Its ids are sealed, and a file that
+// was swapped could otherwise replace or add to someone else.
+struct Enrollee {
+  std::string id;
+
+  // Bad input if the sample is another's.
+  void require_own(const NewSample& sample, const std::string& message) const;
+};
+
 // The server of a login in which people carry tokens, and the server decides.
 class TokenServer : public Server {
  public:
@@ -18,12 +27,14 @@ class TokenServer : public Server {
 
   // A `Person` is a NewSample.
   template <class Person>
-  Enrolled enrol(const All<Enrolment<Person>>& enrolments, const Admission& admission) {
+  Enrolled enrol(const All<Enrolment<Person>>& enrolments, const Admission& admission,
+                 const Enrollee& named = {}) {
     Enrolled enrolled;
     store::Transaction transaction(database());
     for (const Verified<Enrolment<Person>>& enrolment : enrolments) {
       std::vector<NewSample> added;
       for (const NewSample& sample : enrolment->people()) {
+        named.require_own(sample, enrolment.name());
         added.push_back(sample);
       }
       add(enrolment.sender().name, added, admission);

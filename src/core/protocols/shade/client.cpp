@@ -100,6 +100,13 @@ Sums Client::add_up(const Verified<Response>& response, const login::TokenSource
 void Client::keep_secret(const Digest& request, const Seed& secret, Presence presence) {
   if (presence.stays) {
     secret_in_memory_.emplace(request, secret);
+    // What an earlier login as files has left.
+    if (!site().together() && !database().is_read_only() &&
+        store::SentQueries::any_undecided(database())) {
+      store::Transaction sweeping(database());
+      sent_queries(*this).forget_expired();
+      sweeping.commit();
+    }
     return;
   }
   const Bytes stored = encrypt_stored(secret, request, identity().storage_key());

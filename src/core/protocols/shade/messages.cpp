@@ -132,8 +132,10 @@ void Response::fields(Wire& wire) {
 void Sums::fields(Wire& wire) {
   const std::size_t words = scheme_of(wire.party()).table().format.words();
   const auto signed_fields = [&](Chunk& chunk) {
-    chunk.array(challenge).array(request).each(masked,
-                                               [&](Words& row) { chunk.array(row, words); });
+    chunk.array(challenge).array(request).each(masked, [&](Words& row) {
+      chunk.array(row, words)
+          .require(masked.size() <= store::most_samples, "it has too many samples");
+    });
   };
   wire.sealed(server_role, [&](Chunk& chunk) {
     token.fields(wire, chunk, "fetool shade share", signed_fields);

@@ -110,7 +110,7 @@ Verdict Server::attempt(const Verified<Sums>& sums, const Claim& claim) {
   // Every sample's must open, or a device could spoil the others to question one alone.
   const store::Log log(database());
   Verdict verdict;
-  if (opened.size() == person.samples.size()) {
+  if (opened.size() == person.samples.size() && opened.size() == sums->masked.size()) {
     verdict = scheme.judge(opened, SampleSettings::from_json(params()));
   } else {
     log.add_refusal(sums.sender().name, "forged-sum");

@@ -382,6 +382,23 @@ TEST_F(ShadeThief, WithoutTheTokenNothingIsSpent) {
   EXPECT_EQ(decide(sums).result, Verdict::match);
 }
 
+// A device may enrol new people, and has the token that signs a further sample of alice's.
+TEST_F(ShadeThief, ANewEnrolmentCannotCarryASampleForSomeoneElse) {
+  const store::Tag tag = store::fresh_tag();
+  const SecretBytes record = Record{token.signing_key().verifying_key(),
+                                    scheme.enrol(made_up_eye(2), share_seed(token, tag))}
+                                 .to_bytes(table);
+  for (const store::Tag& enrolment : {token.enrolment, store::fresh_tag()}) {
+    std::vector<Person> people{Person{{"mallory", enrolment, enrolment, record}},
+                               Person{{"alice", enrolment, tag, record}}};
+    people[1].by_token = token.signing_key().sign(people[1].digest());
+    const auto sent = site.send("client", "server", Enrolment{[&] { return each_of(people); }});
+    EXPECT_THROW(server.enrol<Person>({sent}, {}), Error);
+  }
+  EXPECT_THAT(server.list().ids, testing::ElementsAre("alice"));
+  EXPECT_EQ(decide(sums_for(guess)).result, Verdict::no_match);
+}
+
 TEST(ShadeThiefOfSamples, OneSampleCannotBeQuestionedAlone) {
   Door door(eyes, {made_up_eye(1), made_up_eye(2)});
   const Choices first = door.scheme.choose(made_up_eye(1));
@@ -391,6 +408,12 @@ TEST(ShadeThiefOfSamples, OneSampleCannotBeQuestionedAlone) {
   Sums shortened = door.sums_for(first);
   shortened.masked.pop_back();
   door.expect_caught(shortened);
+  Sums longer = door.sums_for(first);
+  const Words row = longer.masked[0];
+  longer.masked.push_back(row);
+  door.expect_caught(longer);
+  longer.masked.resize(store::most_samples + 1, row);
+  test::expect_error(Failure::bad_input, "too many samples", [&] { door.decide(longer); });
   EXPECT_EQ(door.log_in(made_up_eye(2)).score, 0);
 }
 
