@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(fetool VERSION 0.2.0 LANGUAGES CXX)
+project(fetool VERSION 0.3.0 LANGUAGES CXX)
 
 option(FETOOL_TESTS "Build the unit tests" OFF)
 option(FETOOL_WERROR "Treat warnings as errors" OFF)

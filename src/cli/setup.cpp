@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 
 #include "cli/commands/call.hpp"
 #include "cli/commands/dispatch.hpp"
@@ -21,19 +22,27 @@ OptionSpecs options_of_any_setup() {
 }
 
 std::string list_schemes() {
-  Table rows;
+  // Each stands before the scheme that it names.
+  const std::map<std::string_view, std::string_view> headings{
+      {"shade", "To log one person in:"}, {"trio", "To search a gallery:"},
+      {"rlwe", "To score a table:"},      {"sum", "To add up vectors:"},
+      {"paillier", "For other needs:"},   {"grote", "To reproduce a paper:"}};
+  std::string text;
   for (const Workflow& workflow : all_workflows()) {
+    if (headings.contains(workflow.name)) {
+      text += fmt::format("{}\n", headings.at(workflow.name));
+    }
     std::vector<std::string> names;
     for (const OptionSpec& spec : workflow.setup_options) {
       if (std::ranges::count(input::reading_options(), spec.name, &OptionSpec::name) == 0) {
         names.push_back(fmt::format("--{}", spec.name));
       }
     }
-    rows.push_back({fmt::format("  {}", workflow.name), std::string(workflow.summary)});
-    rows.push_back({"", fmt::format("  for example: {}", workflow.example)});
-    rows.push_back({"", "  takes: " + join(names, " ")});
+    text += format_table({{fmt::format("  {:<15}", workflow.name), std::string(workflow.summary)},
+                          {"", fmt::format("  for example: {}", workflow.example)},
+                          {"", "  takes: " + join(names, " ")}});
   }
-  return "Schemes:\n" + format_table(rows) +
+  return text +
          "\nDefaults differ between schemes. `fetool setup SCHEME --help` gives one scheme's.\n";
 }
 
@@ -148,7 +157,7 @@ Verb setup_verb() {
   return {.name = "setup",
           .summary = "make the keys of a scheme, in a folder",
           .usage = "SCHEME [OPTIONS] -o FOLDER",
-          .example = "fetool setup rlwe --length 784 --bound-x 255 --bound-y 127 -o keys",
+          .example = "fetool setup trio --length 512 --threshold 0.6 -o site",
           .options = [] { return options_of_any_setup() + all_setup_options(); },
           .run = run_setup,
           .takes_output = true,

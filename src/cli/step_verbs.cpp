@@ -1,7 +1,7 @@
 #include "cli/commands/dispatch.hpp"
 #include "cli/verb.hpp"
 
-#define NEW_SITE "fetool setup iris --layout daugman -o site"
+#define NEW_SITE "fetool setup shade --layout daugman -o site"
 #define ENROL_ALICE NEW_SITE "\nfetool enroll -k site --id alice examples/alice.json"
 #define ENROL_A_FACE                                         \
   "fetool setup monchi --length 3 --threshold 0.6 -o site\n" \
@@ -59,8 +59,9 @@ std::vector<Verb> step_verbs() {
           "fetool challenge -k site/server --id alice -o c.msg\n"
           "fetool encrypt -k site/client --token alice.token --challenge c.msg "
           "examples/alice-again.json |\n"
+          "  fetool evaluate -k site/server | fetool share -k site/client --token alice.token |\n"
           "  fetool match -k site/server"),
-      step_verb("evaluate", "score an encrypted probe, as the server or one of its shards",
+      step_verb("evaluate", "score an encrypted probe, as a server or one of its shards",
                 "-k (SITE/server | SHARD) [FILE] [-o FILE]", SCORE_A_FACE),
       step_verb(
           "scatter", "turn an encrypted probe into one job for all shards, as the server",
@@ -68,8 +69,8 @@ std::vector<Verb> step_verbs() {
           SPLIT_A_GALLERY
           "\necho 1,2,4 | fetool encrypt -k site/gate | fetool scatter -k site/server -o j.msg"
           "\nfetool evaluate -k shards/shard-0 j.msg -o s0.msg"),
-      step_verb("share", "answer one of the two rounds of a search, as a key holder",
-                "-k SITE/holder-N (SCORES | MASKED MASKED) [-o FILE]",
+      step_verb("share", "answer a round of a search or a login, with this party's share",
+                "-k SITE/PARTY [FILE...] [-o FILE]",
                 SCORE_A_FACE "\nfetool keygen -k site/dealer --searches 10 -o pool.msg\n"
                              "fetool keygen -k site/holder-0 pool.msg\n"
                              "fetool share -k site/holder-0 s.msg -o m0.msg"),

@@ -214,13 +214,20 @@ teardown() {
   done
 }
 
+# Puts in `preamble` how many bytes the server sends an enroller before its reply to the enrolment.
+count_preamble() {
+  by_command client server bash -c '"$@" | tee sent /dev/fd/4 4>&1 >/dev/null' -
+  run -3 fetool enroll -k site/client --id bob --token bob.token /dev/null
+  size_of sent >preamble
+}
+
 @test "a refusal from another connection, or a changed reply, is status 4 and costs no token" {
   local mode
   cat >"$BATS_TEST_TMPDIR/relay" <<'END'
 # Passes an enrolment on, and spoils the reply to it as $1 says.
 frame() { dd bs=8 count=1 status=none of="$1"; cat "$1"; head -c $(($(od -An -tu8 "$1"))); }
 tee asked | "${@:2}" | {
-  frame size
+  dd bs=1 count="$(<preamble)" status=none
   frame size >reply
   if [[ $1 == again ]]; then
     "${@:2}" <asked | { frame size >/dev/null; frame size; }
@@ -233,6 +240,7 @@ tee asked | "${@:2}" | {
 END
   for mode in again changed; do
     routed iris "$mode"
+    count_preamble
     by_command client server bash "$BATS_TEST_TMPDIR/relay" "$mode"
     run -4 fetool enroll -k site/client --id bob --token bob.token stranger
     assert_output --regexp "reply to another request|another message than"
@@ -243,8 +251,9 @@ END
 
 @test "a token stays if the server may have its enrolment" {
   routed iris
-  # The reply to the greeting gets through, and the next does not.
-  by_command client server bash -c '"$@" | { dd bs=8 count=1 status=none >size; cat size; head -c $(od -An -tu8 size); head -c 1 >size; kill 0; }' -
+  count_preamble
+  # All gets through but the reply to the enrolment.
+  by_command client server bash -c '"$@" | { dd bs=1 count=$(<preamble) status=none; head -c 1 >size; kill 0; }' -
   run -4 fetool enroll -k site/client --id bob --token bob.token stranger
   assert_output --partial "bob.token has been kept"
   by_command client server

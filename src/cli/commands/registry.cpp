@@ -21,21 +21,20 @@ namespace fetool {
 
 const std::vector<Workflow>& all_workflows() {
   static const std::vector<Workflow> workflows{
-      // Functional encryption.
+      shade::workflow(),
+      trio::workflow(),
       rlwe::workflow(),
+      sum::workflow(),
+      // Those that the manual does not start from.
       paillier::workflow(),
       function_hiding::workflow(),
-      quadratic::workflow(),
       multi_client::workflow(),
-      sum::workflow(),
-      // Biometrics.
-      shade::workflow(),
+      quadratic::workflow(),
+      grote::workflow(),
+      monchi::workflow(),
       iris::workflow(),
       iris::keyserver_workflow(),
       ltp::workflow(),
-      trio::workflow(),
-      monchi::workflow(),
-      grote::workflow(),
   };
   return workflows;
 }

@@ -21,7 +21,7 @@ Workflow workflow() {
   };
   return with_protocol(
       {.name = "grote",
-       .summary = "1:N face identification on a single server, which compares under encryption",
+       .summary = "1:N face search on a single server; it trusts the gate",
        .example = "--length 128 --threshold 0.6",
        .setup_options = setup_options(),
        .choose_params = choose_params,

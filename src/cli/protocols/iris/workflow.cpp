@@ -23,7 +23,7 @@ ArgumentList arguments() {
 Workflow workflow() {
   return with_protocol(
       {.name = "iris",
-       .summary = "1:1 iris login, where the server never sees a code",
+       .summary = "1:1 iris login, which a stolen device and token can cheat",
        .example = "--layout open-iris --threshold 0.37",
        .setup_options = setup_options(),
        .choose_params = choose_params,

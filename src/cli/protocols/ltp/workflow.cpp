@@ -76,15 +76,14 @@ Workflow workflow() {
                       .options = [](const Step&, bool) { return OptionSpecs{combine_option}; },
                       .for_each = for_each_face,
                       .reads_inputs = true};
-  return with_protocol(
-      {.name = "ltp",
-       .summary = "1:1 face login from images, where the server holds no decryption key",
-       .example = "--threshold 7800",
-       .setup_options = setup_options(),
-       .choose_params = choose_params,
-       .describe = describe,
-       .bench = bench},
-      protocol(), {newcomers, face});
+  return with_protocol({.name = "ltp",
+                        .summary = "1:1 face login from images, with a weak matcher",
+                        .example = "--threshold 7800",
+                        .setup_options = setup_options(),
+                        .choose_params = choose_params,
+                        .describe = describe,
+                        .bench = bench},
+                       protocol(), {newcomers, face});
 }
 
 }  // namespace fetool::ltp

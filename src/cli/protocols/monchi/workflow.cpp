@@ -75,7 +75,7 @@ Workflow workflow() {
       deal_order));
   Workflow made = with_protocol(
       {.name = "monchi",
-       .summary = "1:N face identification that reveals only the decision, with two key holders",
+       .summary = "1:N face search with two key holders and a dealer; it trusts the gate",
        .example = "--length 512 --threshold 0.6",
        .setup_options = setup_options(),
        .choose_params = choose_params,
