@@ -19,7 +19,8 @@ std::span<std::uint8_t> ByteWriter::extend(std::size_t size) {
 }
 
 ByteWriter& ByteWriter::raw(ByteView bytes) {
-  std::ranges::copy(bytes, extend(bytes.size()).begin());
+  // With g++ 12, ranges::copy from constant bytes moves one at a time.
+  std::copy_n(bytes.data(), bytes.size(), extend(bytes.size()).data());
   return *this;
 }
 

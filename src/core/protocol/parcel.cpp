@@ -52,7 +52,7 @@ void Parcel::write(ByteView bytes) {
     start_.swap(larger);
   }
   start_.resize(had + held.size());
-  std::ranges::copy(held, start_.begin() + static_cast<std::ptrdiff_t>(had));
+  std::copy_n(held.data(), held.size(), start_.data() + had);
   if (held.size() < bytes.size()) {
     if (!rest_.is_open()) {
       rest_ = Descriptor(::open(spool_folder().c_str(), O_TMPFILE | O_RDWR, 0600));

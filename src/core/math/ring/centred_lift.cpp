@@ -44,7 +44,7 @@ CentredLift::CentredLift(const Ring& ring, const std::vector<std::size_t>& place
   parallel_for(count, [&](std::size_t i, std::size_t /*worker*/) {
     const PrimeRing& source = ring[places[i]];
     const Residues row = ring.limb(rows_, i);
-    std::ranges::copy(ring.limb(evaluations, i), row.begin());
+    std::copy_n(ring.limb(evaluations, i).data(), row.size(), row.data());
     source.inverse_unscaled(row);
     const std::uint64_t divisor = cofactor(primes_, i, primes_[i]) * ring.degree() % primes_[i];
     source.scale(row, row, source.constant(inverse_mod(divisor, primes_[i])));
