@@ -4,7 +4,7 @@ load common
 # A page whose table has these rows, between two tables that are not to be drawn.
 page() {
   printf '%s\n' '| a | b |' '## Against the peers' '' \
-    "| Work | Peer | Peer's time | AVX-512 | Faster by | AVX2 | Faster by |" \
+    "| Work | Peer | Peer's time | AVX2 | Faster by | AVX-512 | Faster by |" \
     '|---|---|---|---|---|---|---|' "$@" '' '| c | d |' >page.md
 }
 
@@ -13,7 +13,7 @@ page() {
   "$PROJECT/scripts/chart" page.md speed.svg
   # Four decades share the 480 points from 320 to 800. The first two boxes are the key.
   run sed -nE 's/<rect class="(avx[0-9]+)" x="([^"]*)".* width="([^"]*)".*/\1 \2 \3/p' speed.svg
-  assert_equal "${lines[*]:2}" "avx512 440.0 360.0 avx2 440.0 120.0 avx512 320.0 120.0"
+  assert_equal "${lines[*]:2}" "avx2 440.0 360.0 avx512 440.0 120.0 avx2 320.0 120.0"
 }
 
 @test "names stay text in the chart" {

@@ -158,6 +158,16 @@ renew() {
   scores 0 -k site --id zoë --token zoe.token enrolled.json
 }
 
+@test "iris: a token that expands by AES, on every instruction set" {
+  local isa
+  cp "$BATS_TEST_DIRNAME"/released/iris-aes/ada.* .
+  fetool enroll -k site/server ada.rec
+  for isa in $(supported_isas); do
+    run -0 --separate-stderr fetool match --isa "$isa" --json --show-score -k site --id ada --token ada.token live.json
+    jq -e '.ids == ["ada"] and (.score - 8 / 48 | fabs) < 1e-6' <<<"$output"
+  done
+}
+
 @test "iris-keyserver: a login under way, from each of its messages" {
   local challenge
   renew
