@@ -8,7 +8,12 @@ install(FILES completions/fetool.bash RENAME fetool
   DESTINATION "${CMAKE_INSTALL_DATADIR}/bash-completion/completions")
 install(FILES completions/_fetool DESTINATION "${CMAKE_INSTALL_DATADIR}/zsh/site-functions")
 # Laid out as in the source, so that the links between the pages hold.
-install(FILES README.md SECURITY.md TYPE DOC)
+install(FILES README.md SECURITY.md CHANGELOG.md TYPE DOC)
+file(GLOB_RECURSE notes RELATIVE "${PROJECT_SOURCE_DIR}" src/README.md tests/README.md cmake/README.md)
+foreach(note IN LISTS notes)
+  cmake_path(GET note PARENT_PATH folder)
+  install(FILES "${note}" DESTINATION "${CMAKE_INSTALL_DOCDIR}/${folder}")
+endforeach()
 install(DIRECTORY docs params TYPE DOC)
 install(DIRECTORY examples TYPE DOC USE_SOURCE_PERMISSIONS)
 

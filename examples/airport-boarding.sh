@@ -16,30 +16,30 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-fetool setup monchi --length 16 --threshold 0.8 --capacity 6 --quiet -o site
+fetool setup trio --length 16 --threshold 0.8 --quiet -o site
 
-# A device needs one route, to the server, which calls the others.
+# A device needs one route, to the first server, which calls the others.
 for device in enroller gate; do
-  fetool route add -k "site/$device" --quiet server -- fetool serve -k site/server
+  fetool route add -k "site/$device" --quiet server-a -- fetool serve -k site/server-a
 done
-for party in holder-0 holder-1 dealer; do
-  fetool route add -k site/server --quiet "$party" -- fetool serve -k "site/$party"
+for party in server-b server-c; do
+  fetool route add -k site/server-a --quiet "$party" -- fetool serve -k "site/$party"
 done
 
-# Check-in. The server will fetch one-time keys from the dealer as searches need them.
-fetool enroll -k site/enroller --quiet "$data/passengers.csv"
+# Check-in. Nobody gets two seats.
+fetool enroll -k site/enroller --unique --quiet "$data/passengers.csv"
 
 while read -r face; do
   # Status 1 is no match. Anything higher is a fault, and ends the script.
-  seat=$(fetool match -k site/gate <<<"$face" | cut -f 3) || (($? == 1))
-  if [[ -z $seat || $seat == *$'\t'* || $seat == *,* ]]; then
+  seat=$(fetool match -k site/gate --unique <<<"$face" | cut -f 3) || (($? == 1))
+  if [[ -z $seat ]]; then
     echo "please see the desk"
   else
     echo "welcome aboard, $seat"
     # So that nobody boards twice.
-    fetool gallery remove -k site/server --quiet -- "$seat"
+    fetool gallery remove -k site/server-a --quiet -- "$seat"
   fi
 done <"$data/queue.csv"
 
-waiting=$(fetool gallery list -k site/server | paste -s -d ' ')
+waiting=$(fetool gallery list -k site/server-a | paste -s -d ' ')
 echo "still to board: $waiting"

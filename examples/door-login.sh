@@ -13,10 +13,10 @@ work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 cd "$work"
 
-fetool setup iris --layout daugman --max-attempts 2 --quiet -o site
+fetool setup shade --layout daugman --max-attempts 2 --quiet -o site
 fetool route add -k site/client --quiet server -- fetool serve -k site/server
 
-# Alice keeps the token, and the server keeps a padded record.
+# Alice keeps the token, and the server keeps a random-looking share.
 fetool enroll -k site/client --id alice --token alice.token --quiet "$examples/alice.json"
 
 # Someone who has stolen the token gets two tries, and then Alice must wait too.

@@ -13,7 +13,8 @@ load common
 
   dpkg-deb --extract fetool_*.deb root
   for file in man/man1/fetool.1.gz man/man1/fetool-gallery-list.1.gz zsh/vendor-completions/_fetool \
-    bash-completion/completions/fetool doc/fetool/docs/security.md doc/fetool/examples/alice.json; do
+    bash-completion/completions/fetool doc/fetool/docs/security.md doc/fetool/examples/alice.json \
+    doc/fetool/CHANGELOG.md doc/fetool/examples/serve/fetool@.service doc/fetool/src/README.md; do
     assert [ -s "root/usr/share/$file" ]
   done
   assert_equal "$(root/usr/bin/fetool --version | cut -d ' ' -f 2)" "$(dpkg-deb --field fetool_*.deb Version)"
@@ -38,7 +39,7 @@ load common
 
 @test "the README links every page and example" {
   cd "$PROJECT"
-  for file in SECURITY.md docs/*.md examples/*.sh examples/*.bats; do
+  for file in SECURITY.md docs/*.md examples/*.sh examples/*.py examples/*.bats; do
     grep -qF "]($file)" README.md || fail "README.md has no link to $file"
   done
 }
@@ -56,6 +57,11 @@ load common
       grep -qxF -- "${link#*#}" "$BATS_TEST_TMPDIR/headings" || fail "$page: $link names no heading"
     fi
     count=$((count + 1))
-  done < <(grep -oE '\]\([^):]+\)' ./*.md docs/*.md)
+  done < <(grep -oE '\]\([^):]+\)' -r --include='*.md' ./*.md docs src tests cmake examples)
   ((count > 50))
+}
+
+@test "the manual has at most 22,000 words" {
+  words=$(cat "$PROJECT/README.md" "$PROJECT"/docs/*.md | wc -w)
+  ((words <= 22000)) || fail "it has $words"
 }
