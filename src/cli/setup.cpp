@@ -4,6 +4,7 @@
 #include "cli/commands/dispatch.hpp"
 #include "cli/commands/key_search.hpp"
 #include "cli/commands/registry.hpp"
+#include "cli/input/vector_reader.hpp"
 #include "cli/leftovers.hpp"
 #include "cli/print.hpp"
 #include "cli/verb.hpp"
@@ -24,7 +25,9 @@ std::string list_schemes() {
   for (const Workflow& workflow : all_workflows()) {
     std::vector<std::string> names;
     for (const OptionSpec& spec : workflow.setup_options) {
-      names.push_back(fmt::format("--{}", spec.name));
+      if (std::ranges::count(input::reading_options(), spec.name, &OptionSpec::name) == 0) {
+        names.push_back(fmt::format("--{}", spec.name));
+      }
     }
     rows.push_back({fmt::format("  {}", workflow.name), std::string(workflow.summary)});
     rows.push_back({"", fmt::format("  for example: {}", workflow.example)});
@@ -76,6 +79,13 @@ std::vector<std::string> write_setup(const Request& request, Console& console,
   return folder.entries();
 }
 
+std::string name_files(const std::vector<std::string>& files) {
+  constexpr std::size_t most_named = 8;
+  return files.size() <= most_named ? join(files, ", ")
+                                    : fmt::format("{}, {} and {} more, up to {}", files[0],
+                                                  files[1], files.size() - 2, files.back());
+}
+
 // Options are missed one at a time, so the first miss shows a whole command.
 Json params_for_setup(const Workflow& workflow, const Options& options) {
   try {
@@ -112,7 +122,7 @@ int run_setup(const Request& request, Console& console) {
   if (!dry_run) {
     const std::vector<std::string> files = write_setup(request, console, workflow, setup);
     report.update({{"setup", setup.id}, {"files", files}});
-    console.note(fmt::format("wrote {} ({} bits of security)", join(files, ", "),
+    console.note(fmt::format("wrote {} ({} bits of security)", name_files(files),
                              plain_text(description.facts.at("security_bits"))));
     for (const std::string& note : description.notes) {
       console.note(note);

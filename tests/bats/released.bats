@@ -119,6 +119,22 @@ renew() {
   done
 }
 
+@test "sum: a round, its labels, and new files that fit it" {
+  gives -9,0.5 decrypt -k round.key 1.ct 3.ct
+  fetool keygen -k keys/master.key --label première --clients 1,3 | cmp - round.key
+  refused 5 "other clients" fetool keygen -k keys/master.key --label première -o out
+  refused 5 "already encrypted" fetool encrypt -k keys/client-1.key --label première -o out <<<0,0
+  fetool encrypt -k fresh-3.key --label première <<<-10,2.5 | cmp - 3.ct
+}
+
+@test "a table's key and ciphertext keep their names, ids and scales" {
+  cp -r "$BATS_TEST_DIRNAME/released/table/." .
+  local expected=$'id,risk\nzoë,'$((2 * 30 + 52000 / 1000 - 7))
+  gives "$expected" decrypt --names -k y.key x.ct
+  fetool encrypt -k master.key --keep-ids -o new.ct <<<$'id,income,age\nzoë,52000,30'
+  gives "$expected" decrypt --names -k y.key new.ct
+}
+
 @test "iris: a login under way, a token, a lockout and a revoked device" {
   # One byte differs in every bit, and each mask hides another.
   local distance="8 / 48"
@@ -153,6 +169,28 @@ renew() {
     fetool encrypt -k site/client --token zoe.token --challenge "$challenge" enrolled.json -o new.msg
     scores 0 -k site/server new.msg
   done
+}
+
+@test "shade: a login under way, from each of its messages" {
+  local distance="8 / 48" site
+  for site in site faces; do
+    sqlite3 "$site/server/state.db" 'UPDATE challenges SET expires = 1 << 62'
+    sqlite3 "$site/client/state.db" 'UPDATE sent SET expires = 1 << 62'
+  done
+  fetool encrypt -k site/client --token zoe.token --challenge c.msg live.json -o new.msg
+  scores "$distance" -k site/server s.msg
+  scores "$distance" -k site/server <(fetool share -k site/client --token zoe.token r.msg)
+  for probe in p.msg new.msg; do
+    fetool evaluate -k site/server "$probe" | fetool share -k site/client --token zoe.token -o "$probe.sums"
+    scores "$distance" -k site/server "$probe.sums"
+  done
+  scores 5 -k faces/server <(fetool share -k faces/client --token face.token face.msg)
+  scores 2 -k faces --id zoë --token face.token <<<1,4
+
+  refused 5 "used before" fetool enroll -k site/server --replace zoe.rec
+  sqlite3 site/server/state.db 'DELETE FROM enrolments_seen'
+  fetool enroll -k site/server --replace zoe.rec
+  scores 0 -k site --id zoë --token zoe.token enrolled.json
 }
 
 @test "ltp: a response, a challenge and the server's record" {
@@ -215,6 +253,25 @@ holders_answer() {
     for party in holder-0 holder-1 gate enroller; do fetool gallery rekey -k "rekeyed/$party" update.msg; done
     finds rekeyed
   fi
+}
+
+@test "trio: a search, a re-keying and a repair that are under way" {
+  local party
+  gives $'0\tmatch\talice' match -k site alice.json
+  fetool evaluate -k shards/server-a/shard-0 job-a.msg | cmp - shard-a.msg
+  fetool share -k site/server-b shard-[abc].msg -o shard-ob.msg
+  fetool share -k site/server-a [abc].msg | cmp - oa.msg
+  fetool share -k site/server-b o[ab].msg | cmp - rb.msg
+
+  fetool gallery repair -k site/server-b part-[ac].msg
+  for party in a b c; do fetool enroll -k "site/server-$party" carol.msg; done
+  gives $'0\tmatch\tcarol' match -k site carol.json
+  fetool gallery remove -k site carol
+  fetool gallery rekey -k site/server-b start.msg -o offer-b.msg
+  fetool gallery rekey -k site/server-a offer-[bc].msg -o new.msg
+  for party in server-b server-c gate; do fetool gallery rekey -k "site/$party" new.msg; done
+  gives $'0\tmatch\talice' match -k site alice.json
+  fetool gallery rekey -k site/enroller update.msg
 }
 
 @test "shards: the same split, and a job under way" {

@@ -41,14 +41,17 @@ void samplers();
 void rings();
 void rlwe_scheme();
 void iris_client();
+void shade_login();
 void bgv_scheme();
 void comparison_gates();
+void trio_scheme();
 void grote_scheme();
 void big_powers();
 void paillier_scheme();
 void face_scheme();
 void curves();
 void pairing_schemes();
+void sum_scheme();
 void face_maps();
 void planted_leaks();
 

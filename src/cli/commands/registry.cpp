@@ -7,10 +7,13 @@
 #include "cli/functions/paillier/workflow.hpp"
 #include "cli/functions/quadratic/workflow.hpp"
 #include "cli/functions/rlwe/workflow.hpp"
+#include "cli/functions/sum/workflow.hpp"
 #include "cli/protocols/grote/workflow.hpp"
 #include "cli/protocols/iris/workflow.hpp"
 #include "cli/protocols/ltp/workflow.hpp"
 #include "cli/protocols/monchi/workflow.hpp"
+#include "cli/protocols/shade/workflow.hpp"
+#include "cli/protocols/trio/workflow.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
@@ -24,10 +27,13 @@ const std::vector<Workflow>& all_workflows() {
       function_hiding::workflow(),
       quadratic::workflow(),
       multi_client::workflow(),
+      sum::workflow(),
       // Biometrics.
+      shade::workflow(),
       iris::workflow(),
       iris::keyserver_workflow(),
       ltp::workflow(),
+      trio::workflow(),
       monchi::workflow(),
       grote::workflow(),
   };

@@ -110,8 +110,13 @@ void Wire::chunk(const Fields& fields) {
 
 void Wire::chunks(std::size_t count, const std::function<void(std::size_t, Chunk&)>& fields) {
   if (!reading()) {
-    for (std::size_t index = 0; index < count; ++index) {
-      chunk([&](Chunk& one) { fields(index, one); });
+    std::vector<ByteWriter> group(std::min(count, 2 * thread_count()));
+    for (std::size_t first = 0; first < count; first += group.size()) {
+      const auto some = std::span(group).first(std::min(group.size(), count - first));
+      for (std::size_t i = 0; i < some.size(); ++i) {
+        write_chunk(some[i], [&](Chunk& one) { fields(first + i, one); });
+      }
+      writer().chunks(some);
     }
     return;
   }
@@ -141,6 +146,15 @@ void Wire::either(const std::function<void(ChunkWriter&)>& write,
 void Wire::sealed(std::string_view reader, const Fields& fields) {
   sealed(reading() ? PublicIdentity() : party_->peer(std::string(reader)), &party_->identity(),
          fields);
+}
+
+void Wire::sealed_repeatably(std::string_view reader, const Fields& fields) {
+  if (reading()) {
+    sealed(reader, fields);
+  } else {
+    writer().sealed_chunk(party_->peer(std::string(reader)), write_chunk(out_->chunk, fields),
+                          true);
+  }
 }
 
 void Wire::sealed_for_one(std::string_view reader, const Fields& fields) {

@@ -1,10 +1,12 @@
 #include "cli/functions/function_hiding/workflow.hpp"
 
+#include <algorithm>
 #include <numeric>
 
 #include "cli/functions/function_commands.hpp"
 #include "cli/functions/pairing/bench.hpp"
 #include "cli/functions/pairing/rows.hpp"
+#include "core/base/parallel.hpp"
 #include "core/format/setup_folder.hpp"
 #include "core/random/system.hpp"
 #include "core/schemes/function_hiding/function_hiding.hpp"
@@ -16,8 +18,11 @@ using pairing::Row;
 using pairing::Settings;
 
 // The master key expands to 40 bytes times the square of the length.
-constexpr pairing::Traits traits{
-    .name = "function-hiding", .most_length = 4096, .degree = 1, .has_clients = false};
+constexpr pairing::Traits traits{.name = "function-hiding",
+                                 .most_length = 4096,
+                                 .degree = 1,
+                                 .has_clients = false,
+                                 .hides_weights = true};
 
 Settings settings_from_json(const Json& params) {
   return pairing::settings_from_json(traits, params);
@@ -77,22 +82,30 @@ void decrypt_rows(Call& call) {
   const Settings settings = call.params(settings_from_json);
   const pairing::Curve& curve = *settings.curve;
   const std::size_t points = point_count(settings.task.length);
-  functions::ColumnCheck columns(call.setup(), settings.shape());
+  Decryption decryption(call, settings.task, settings.shape());
   std::vector<FunctionKey> keys;
   for (FileReader& file : call.keys) {
     file.unlock(call.passphrase);
-    for (auto chunks = columns.keys_in(file); auto in = chunks.next();) {
+    for (auto chunks = decryption.keys_in(file); auto in = chunks.next();) {
       keys.push_back(curve.g2().read(*in, points));
       in->expect_end();
     }
   }
-  pairing::decrypt_chunks(call, settings, columns, [&](ByteReader& in) {
-    const Ciphertext ciphertext = curve.g1().read(in, points);
-    return pairing::for_each_key(keys.size(), [&](std::size_t k) {
-      return decrypt(curve, keys[k], ciphertext, settings.largest_result,
-                     settings.task.weight_stride());
-    });
-  });
+  // More rows would save little more of the work on a key, and take more than 20 MB.
+  const std::size_t most_at_once = std::clamp<std::size_t>(32768 / points, 1, 64);
+  pairing::decrypt_chunks(
+      call, settings, decryption, most_at_once, [&](std::span<ByteReader> chunks) {
+        const std::vector<Ciphertext> ciphertexts = curve.g1().read_rows(chunks, points);
+        pairing::ResultRows found(chunks.size(), std::vector<pairing::Result>(keys.size()));
+        parallel_for(keys.size(), [&](std::size_t k, std::size_t /*worker*/) {
+          const auto results = decrypt_each(curve, keys[k], ciphertexts, settings.largest_result,
+                                            settings.task.weight_stride());
+          for (std::size_t row = 0; row < results.size(); ++row) {
+            found[row][k] = results[row];
+          }
+        });
+        return found;
+      });
 }
 
 void bench(const Options& options, Bench& bench) {
@@ -132,7 +145,7 @@ Workflow workflow() {
                  "whoever may learn its inner products"},
                 ciphertext_kind},
       .commands = {encrypt_command("master-key", encrypt_rows),
-                   keygen_command("master-key", "function-key", issue_keys),
+                   keygen_command("master-key", "function-key", issue_keys, {keep_ids_option}),
                    decrypt_command("function-key", decrypt_rows)},
       .bench = bench,
   };

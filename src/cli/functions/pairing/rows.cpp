@@ -1,6 +1,7 @@
 #include "cli/functions/pairing/rows.hpp"
 
-#include "cli/commands/results.hpp"
+#include <algorithm>
+
 #include "core/base/parallel.hpp"
 #include "core/base/progress.hpp"
 
@@ -44,8 +45,8 @@ void write_keys(Call& call, const Settings& settings, FileWriter& out, const Mak
   issue_function_keys(call, settings.task, settings.shape(), out, write, judged);
 }
 
-void write_results(Call& call, const Settings& settings, std::uint64_t row,
-                   std::span<const Result> found, std::string_view place) {
+void write_results(Decryption& decryption, const Settings& settings, std::span<const Result> found,
+                   std::string_view place) {
   const auto text = [&](std::int64_t units) {
     return settings.task.format(std::to_string(units), settings.degree);
   };
@@ -57,39 +58,44 @@ void write_results(Call& call, const Settings& settings, std::uint64_t row,
                       text(settings.largest_result))
           .with_hint("a key or a ciphertext was altered, or made for other bounds");
     }
-    numbers.push_back(text(*result));
+    numbers.push_back(std::to_string(*result));
   }
-  write_numbers(call, row, numbers);
+  decryption.write(numbers);
 }
 
-void decrypt_chunks(Call& call, const Settings& settings, functions::ColumnCheck& columns,
-                    const std::function<std::vector<Result>(ByteReader&)>& decrypt) {
+void decrypt_chunks(Call& call, const Settings& settings, Decryption& decryption,
+                    std::size_t most_at_once,
+                    const std::function<ResultRows(std::span<ByteReader>)>& decrypt) {
   Progress progress("decrypting", 0);
-  std::uint64_t row = 0;
+  const std::size_t batch_rows = std::max(rows_per_batch(), most_at_once * thread_count());
   while (auto input = call.inputs.take()) {
     FileReader& file = input->file("ciphertext", call.setup());
-    const std::uint64_t first_row = row;
-    functions::RowChunks chunks = columns.ciphertexts_in(file);
+    std::uint64_t row = 0;
+    functions::RowChunks chunks = decryption.ciphertexts_in(file);
     for (auto in = chunks.next(); in;) {
       std::vector<Bytes> batch;
-      for (; in && batch.size() < rows_per_batch(); in = chunks.next()) {
+      for (; in && batch.size() < batch_rows; in = chunks.next()) {
         const ByteView chunk = in->rest();
         batch.emplace_back(chunk.begin(), chunk.end());
       }
-      std::vector<std::vector<Result>> found(batch.size());
-      parallel_for(batch.size(), [&](std::size_t i, std::size_t /*worker*/) {
-        ByteReader chunk(batch[i], file.name());
-        found[i] = decrypt(chunk);
-        chunk.expect_end();
-        progress.advance();
+      const std::size_t at_once = std::min(most_at_once, divide_up(batch.size(), thread_count()));
+      ResultRows found(batch.size());
+      parallel_for(divide_up(batch.size(), at_once), [&](std::size_t task, std::size_t /*worker*/) {
+        std::vector<ByteReader> own;
+        for (std::size_t i = task * at_once; i < batch.size() && own.size() < at_once; ++i) {
+          own.emplace_back(batch[i], file.name());
+        }
+        std::ranges::move(decrypt(own), &found[task * at_once]);
+        std::ranges::for_each(own, &ByteReader::expect_end);
+        progress.advance(own.size());
       });
       for (const auto& numbers : found) {
-        write_results(call, settings, row, numbers,
-                      fmt::format("{}: vector {}", file.name(), row - first_row + 1));
-        ++row;
+        write_results(decryption, settings, numbers,
+                      fmt::format("{}: vector {}", file.name(), ++row));
       }
     }
   }
+  decryption.finish();
 }
 
 std::vector<Result> for_each_key(std::size_t count,

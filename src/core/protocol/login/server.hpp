@@ -10,9 +10,12 @@
 namespace fetool::login {
 
 constexpr std::int64_t most_challenge_seconds = 86'400;
+constexpr std::int64_t highest_hourly_limit = 1'000'000;
 constexpr std::string_view for_server = "anyone; only the server can open it";
 
 store::LoginPolicy policy_from_json(const Json& params);
+// Of one id's logins, or 0 for none.
+std::int64_t hourly_limit_of(const Json& params);
 
 // A `Person` is one template with its id, and has fields(Wire&).
 template <class Person>
@@ -35,6 +38,11 @@ struct NewSample {
   store::Tag enrolment{};
   store::Tag tag{};
   SecretBytes record;
+  Signature by_token{};  // Of digest(), for any sample but the first.
+
+  Digest digest() const;
+  // What follows the record in a message: nothing for a first sample.
+  void further_fields(Chunk& chunk);
 };
 
 // Enrolments that have been removed or replaced, and whose tokens now open nothing.
@@ -61,6 +69,9 @@ class Server : public Party {
   // Within a transaction. `device` must still be listed and allowed, now that nothing can change.
   void add(const std::string& device, std::span<const NewSample> added, const Admission& admission);
 
+  // Where there are tokens: the key of this person's, which must have signed each further sample.
+  virtual std::optional<VerifyingKey> token_key(const store::Person& /*person*/) { return {}; }
+
   // The person's record, and the tag of a fresh challenge. Refused by policy if they are locked
   // out.
   std::pair<store::Person, store::Tag> open_challenge(const std::string& id);
@@ -68,6 +79,9 @@ class Server : public Party {
 
   // `check_record` throws if the protocol cannot use a person's record.
   Checked check_each(const std::function<void(const store::Person&)>& check_record);
+
+ private:
+  bool is_persons_own(const NewSample& sample);
 };
 
 // A protocol's own exchanges, and the commands that every 1:1 gallery has.
