@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# No branch, address or division depends on a secret. docs/side-channels.md has the method.
+# No branch, address or division depends on a secret. tests/constant_time/README.md has the method.
 load common
 load watch
 

@@ -4,8 +4,8 @@
 
 #include "core/base/memory.hpp"
 
-// Runs the library's operations on secrets, and watches them. docs/side-channels.md has the method.
-// Every byte from the system's generator is a secret here, without being marked.
+// Runs the library's operations on secrets, and watches them. tests/constant_time/README.md has the
+// method. Every byte from the system's generator is a secret here, without being marked.
 namespace fetool::watch {
 
 // Ends the last step and begins another. A step fails if a secret reaches a branch, an address or

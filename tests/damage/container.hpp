@@ -5,7 +5,7 @@
 
 namespace fetool::damage {
 
-// A container taken apart as docs/formats.md lays it out, with none of fetool's checks. Seals are
+// A container taken apart as docs/formats lays it out, with none of fetool's checks. Seals are
 // opened, and a message's signature is left off. Under a passphrase the chunks stay encrypted.
 struct Container {
   struct Chunk {

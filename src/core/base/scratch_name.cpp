@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// The hidden folder, its "home", is the prefix and 16 hexadecimal digits. docs/formats.md
+// The hidden folder, its "home", is the prefix and 16 hexadecimal digits. docs/formats
 // says what its entries mean.
 constexpr std::string_view home_prefix = ".fetool-";
 constexpr const char* lock_name = "lock";

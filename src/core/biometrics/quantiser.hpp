@@ -8,8 +8,8 @@
 #include "core/biometrics/embedding.hpp"
 
 // Embeddings as vectors of integers, for a matcher that computes on integers and for `calibrate`,
-// which measures one. docs/monchi.md has the promise: a score that is further than the tolerance
-// from the threshold is decided as it would be without rounding.
+// which measures one. protocols/monchi/README.md has the promise: a score that is further than the
+// tolerance from the threshold is decided as it would be without rounding.
 namespace fetool::embedding {
 
 constexpr unsigned most_score_bits = 31;

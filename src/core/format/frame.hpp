@@ -7,7 +7,7 @@
 #include "core/base/memory.hpp"
 #include "core/kernels/kernels.hpp"
 
-// The container's layout, which docs/formats.md specifies: the magic string, the version, then
+// The container's layout, which docs/formats specifies: the magic string, the version, then
 // chunks. Chunk 0 is the JSON header, and the last is the end marker.
 namespace fetool::container {
 

@@ -45,7 +45,7 @@ std::string little_endian(Number value) {
   return std::string(text_of(bytes_of(std::span(&value, 1))));
 }
 
-// From docs/formats.md, without FileWriter, so that the header can be any text.
+// From docs/formats, without FileWriter, so that the header can be any text.
 std::string lay_out(const std::string& header, const Chunks& chunks, bool encrypted) {
   std::string file = std::string(container::magic) + little_endian(std::uint32_t{1});
   std::uint64_t chain = 0;

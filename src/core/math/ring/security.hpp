@@ -18,7 +18,7 @@ CoreSvp estimate_core_svp(std::size_t degree, double modulus_bits, double sigma)
 constexpr int least_gate_bits = 128;
 
 // log2 of the gates in the best known classical attack on a ternary secret with errors of width
-// 3.2. docs/lattice-estimates.md compares both estimates with the public lattice estimator's.
+// 3.2. math/ring/README.md compares both estimates with the public lattice estimator's.
 double estimate_gate_bits(std::size_t degree, double modulus_bits);
 
 }  // namespace fetool::ring

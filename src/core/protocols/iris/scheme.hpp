@@ -5,7 +5,7 @@
 #include "core/schemes/rlwe/encryption.hpp"
 
 // The mathematics of each party's step: section 7.4 of Adhikary and Karmakar, whose letters the
-// comments use. docs/security.md has the departures. The pads K_x and K_m, and in `iris` the master
+// comments use. README.md has the departures. The pads K_x and K_m, and in `iris` the master
 // key, come from the token's seed.
 namespace fetool::iris {
 

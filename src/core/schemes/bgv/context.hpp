@@ -13,7 +13,7 @@
 // mean 0 it has n times the product of their variances. Every noise figure here follows from that.
 namespace fetool::bgv {
 
-// The deviation of an error, as docs/lattice-estimates.md takes it.
+// The deviation of an error, as math/ring/README.md takes it.
 constexpr double error_sigma = 3.2;
 
 // The ring of a setup and its plaintext modulus, as they are stored.

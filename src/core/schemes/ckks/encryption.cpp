@@ -12,7 +12,7 @@ namespace {
 // The streams of a seed. Those of stored seeds are part of the file formats.
 enum StreamPurpose : std::uint16_t { ternary_stream, mask_stream, error_stream, seed_stream };
 
-// The deviation of an error, as docs/lattice-estimates.md takes it.
+// The deviation of an error, as math/ring/README.md takes it.
 constexpr double error_sigma = 3.2;
 
 Coefficients plus_error(const Context& context, std::span<const std::int64_t> plain,

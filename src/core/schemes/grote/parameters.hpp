@@ -7,7 +7,7 @@
 #include "core/schemes/ckks/step.hpp"
 
 // Identification by group testing, after Ibarrondo, Chabanne, Despiegel and Onen (2023).
-// docs/grote.md has the departures from the paper, and the reasoning behind the band.
+// protocols/grote/README.md has the departures from the paper, and the reasoning behind the band.
 namespace fetool::grote {
 
 constexpr std::size_t most_length = 4096;

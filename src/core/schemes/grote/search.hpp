@@ -32,7 +32,8 @@ class Searcher {
   Probe prepare(const ckks::Ciphertext& probe) const;
 
   // The indicators of the grid that has these blocks, of which one at least has a live position.
-  // Scores are within Parameters::score_error; docs/grote.md has the errors of the later stages.
+  // Scores are within Parameters::score_error; protocols/grote/README.md has the errors of the
+  // later stages.
   ckks::Ciphertext search(const Probe& probe, std::span<const Block> blocks,
                           const Observer& observer = {}) const;
 

@@ -7,7 +7,7 @@
 #include "core/math/ring/security.hpp"
 
 // Inner-product encryption from ring LWE: the selectively secure scheme of Bermudo Mera, Karmakar,
-// Marc and Soleimanian (2022), as Adhikary and Karmakar state it. docs/rlwe.md has the departures.
+// Marc and Soleimanian (2022), as Adhikary and Karmakar state it. README.md has the departures.
 namespace fetool::rlwe {
 
 constexpr double least_security_bits = 128;

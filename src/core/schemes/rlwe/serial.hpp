@@ -4,7 +4,7 @@
 #include "core/format/file_writer.hpp"
 #include "core/schemes/rlwe/encryption.hpp"
 
-// The scheme's values as bytes; see docs/formats.md. Every reader checks sizes and ranges.
+// The scheme's values as bytes; see docs/formats. Every reader checks sizes and ranges.
 namespace fetool::rlwe {
 
 // The ring and the widths. The task is stated by whoever uses the scheme, in its own terms.

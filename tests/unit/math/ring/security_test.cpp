@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-// The expected values are the public lattice estimator's. docs/lattice-estimates.md has the method.
+// The expected values are the public lattice estimator's. math/ring/README.md has the method.
 namespace fetool::ring {
 namespace {
 

@@ -97,7 +97,7 @@ TEST(PaillierFace, AProbeNamesExactlyItsNumberOfDistinctPositions) {
   expect_refused(probe);
 }
 
-// Worked out from docs/formats.md with another SipHash. Stored references depend on it.
+// Worked out from docs/formats with another SipHash. Stored references depend on it.
 TEST(PaillierFace, TheShuffleIsTheOneThatTheFormatSpecifies) {
   ShuffleKey key;
   key[0] = 7;
