@@ -94,6 +94,23 @@ finds_both() {
   done
 }
 
+@test "a repaired server that has no keys yet keeps its shares, and consents to no enrolment" {
+  use two
+  echo 'two words' >phrase
+  fetool passphrase -k site --new-passphrase-file phrase --quiet
+  fetool() { "$FETOOL" "$@" --passphrase-file phrase; }
+  cp -r site/server-c old && fetool gallery rekey -k site --quiet
+  rm -r site/server-c && mv old site/server-c && repaired c
+  fetool gallery rekey -k site/server-c site/server-b/key-update.msg
+  for route in enroller:server-a server-a:server-b server-a:server-c; do
+    "$FETOOL" route add -k "site/${route%:*}" --passphrase-file phrase --quiet "${route#*:}" -- \
+      "$FETOOL" serve -k "site/${route#*:}" --passphrase-file phrase
+  done
+  refused 3 "has no keys yet" fetool enroll -k site/enroller --id p2 <(faces 2)
+  fetool gallery rekey -k site --quiet
+  assert_equal "$(found 0 1 2)" "p0 p1 -"
+}
+
 @test "one survivor is not enough, and a part opens only at the server that asked" {
   use two
   cp -r site/server-b stolen && fetool gallery repair -k stolen -o forged
@@ -105,7 +122,7 @@ finds_both() {
   fetool gallery repair -k site/server-a -o own-request
   refused 3 "does not answer the last request that server-a made" fetool gallery repair -k site/server-a part.c
   refused 3 "own request" fetool gallery repair -k site/server-a "${told[@]}" own-request -o out
-  refute grep -q $'p0\np1' part.a part.c
+  refute grep -qaF p0.p1. <(cat part.[ac] | tr '\n' .)
   SERVERS=c at_servers gallery remove p1
   SERVERS=c at_servers gallery repair "${told[@]}" request -o other.c
   refused 3 "out of step" fetool gallery repair -k site/server-b part.a other.c
@@ -172,4 +189,16 @@ finds_both() {
   check() { attempt env && [[ $(found 0 1 2) == "p0 p1 -" ]]; }
   only_at_calls unlink
   at_every_write signal=KILL 6
+}
+
+@test "a server's step that is killed leaves no old shares once it has been repeated" {
+  use two start
+  FOLLOWERS=gate rekeyed && old=$(ls site/server-b/gallery) && cd ..
+  only_at_calls unlink
+  for step in "rekey update" "remove p0"; do
+    # shellcheck disable=SC2086  # the step is two words
+    attempt() { "$@" fetool gallery $step -k site/server-b --quiet; }
+    check() { attempt run && [[ ! -e site/server-b/gallery/$old ]]; }
+    at_every_write signal=KILL 2
+  done
 }

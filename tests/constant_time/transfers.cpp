@@ -62,7 +62,8 @@ void shade_login() {
     publish(offer);
 
     step("shade: add up");
-    const Words masked = add_up(table, table.token_share(token), received, 0, choices, offer);
+    const shade::Words masked =
+        add_up(table, table.token_share(token), received, 0, choices, offer);
     publish(masked);
 
     step("shade: check the tag");

@@ -47,10 +47,10 @@ class BulkFiles {
   // Returns the new file's number.
   std::int64_t write(const std::function<void(FileWriter&)>& write_chunks);
   void commit();
-
- private:
+  // Those that no row names. commit() ends with this, unless it is killed first.
   void delete_unused() const;
 
+ private:
   const Database& database_;
   Setup setup_;
   Folder description_;

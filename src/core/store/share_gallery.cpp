@@ -53,7 +53,12 @@ ShareGallery::ShareGallery(const Database& database, const Setup& setup, FormatO
     : database_(database),
       setup_(setup),
       format_of_(std::move(format)),
-      files_(database, setup, share_folder, access) {}
+      files_(database, setup, share_folder, access) {
+  // A killed change may have left old shares, and its repetition may find nothing else to do.
+  if (access == Access::change) {
+    files_.delete_unused();
+  }
+}
 
 ShareBlocks ShareGallery::blocks() const {
   const auto most_rows = static_cast<std::int64_t>(rows_per_share_block(format().row_words));

@@ -5,8 +5,9 @@
 
 namespace fetool::test {
 
-// A request whose first transfer has the other choice in these columns. Its check is made as an
-// honest one is, so it passes just if the sender's secret has a 0 in each of them.
+// A request in which one transfer has the other choice in these columns. Its check is made as an
+// honest one is, so it passes just if the sender's secret has a 0 in each of them. The transfer is
+// one that only hides the check, so nothing else can notice.
 inline ot::Requested inconsistent_request(const ot::Opening& opening,
                                           std::span<const ot::Block> choices, const Digest& context,
                                           std::span<const std::size_t> columns) {
@@ -20,7 +21,7 @@ inline ot::Requested inconsistent_request(const ot::Opening& opening,
     made.request.matrix.push_back(first[i] ^ second[i] ^ all[i % all.size()]);
   }
   for (const std::size_t column : columns) {
-    made.request.matrix[column * all.size()].low ^= 1;
+    made.request.matrix[(column + 1) * all.size() - 1].low ^= 1;
   }
   made.digest = ot::add_check(made.request, first, all, context);
   return made;

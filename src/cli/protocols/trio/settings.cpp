@@ -60,7 +60,7 @@ Description describe(const Setup& setup) {
           "rounding may move a distance by {:.2g}; a lower --max-norm makes that less", tolerance));
     }
   }
-  if (kind.rule.is_euclidean() && !setup.params.contains("min_norm")) {
+  if (kind.rule.is_euclidean() && setup.params.value("min_norm", 0.0) == 0) {
     description.notes.emplace_back(
         "a dishonest gate's short probe can be near most people; give --min-norm just under the "
         "embeddings' length, or if that is 1, use cosine");

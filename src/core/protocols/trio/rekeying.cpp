@@ -101,7 +101,8 @@ Seed Server::offered_seed(const std::string& attempt, bool may_draw) {
 // Offers for a later re-keying stay, since this may be an update that is given twice.
 void Server::keep_only(const std::string& key) {
   const auto is_spent = [&](const identification::StoredKey& entry) {
-    return entry.name != key && entry.name != escrow_entry &&
+    return entry.name != key && entry.name != key + std::string(blocks_ending) &&
+           entry.name != escrow_entry &&
            identification::generation_of(entry.name) <= identification::generation_of(key);
   };
   if (std::ranges::any_of(keyring_.keys(), is_spent)) {
@@ -198,6 +199,7 @@ void Server::take_update(const Verified<KeyUpdate>& update) {
 
 // Each server keeps a copy of the update, for any party that has missed it.
 void Server::settle(const std::string& key) {
+  lock_gallery(store::Access::change);  // That erases any old shares.
   keep_only(key);
   if (const Bytes update = store::ShareGallery::key_update(database()); !update.empty()) {
     OutputFile copy(folder() / update_file, {.replace = true});

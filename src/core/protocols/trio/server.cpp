@@ -180,6 +180,7 @@ Notice Server::give_notice(const All<Enrolment>& enrolments, const Admission& ad
   const std::string& device = enrolments.front().sender().name;
   require_may_enrol(*this, device);
   const store::ShareGallery::State now = state();
+  keys_of(now.key);
   return {device, now.key, now.roster};
 }
 
@@ -187,6 +188,7 @@ Notice Server::give_notice(const All<Enrolment>& enrolments, const Admission& ad
 void Server::heed_notice(const Verified<Notice>& notice, const Admission& admission) {
   require_may_enrol(*this, notice->device);
   const store::ShareGallery::State now = state();
+  keys_of(now.key);
   const bool replaces = admission.mode == store::Enrolling::replace;
   require_in_step(std::array{
       Standing{role(), now.key, now.roster},

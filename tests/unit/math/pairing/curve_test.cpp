@@ -132,7 +132,7 @@ TEST(PairingGroup, FindsBadPointsThatCancelAmongThousands) {
   const auto isas = kernels::supported_isas();
   kernels::select_isa(isas[std::min<std::size_t>(1, isas.size() - 1)]);
   const Group<G1>& group = find_curve("bls12-381")->g1();
-  constexpr std::size_t count = 1250;
+  constexpr std::size_t count = 1300;  // read_rows tests 2,500 points or more together.
   const auto read_with = [&](const std::vector<std::uint8_t>& first_bytes) {
     ByteWriter good;
     group.write(good, std::vector(count, group.generator()));

@@ -169,8 +169,8 @@ TEST_F(IrisLogin, AFurtherSampleNeedsTheTokensSignature) {
     std::vector<Person> added{
         {{"alice", token.enrolment, store::fresh_tag(), record_to_bytes(scheme, record)}}};
     added[0].by_token = signer.signing_key().sign(added[0].digest());
-    server.enrol({site.send("client", "server", Enrolment{[&] { return each_of(added); }})},
-                 {store::Enrolling::add});
+    server.enrol<Person>({site.send("client", "server", Enrolment{[&] { return each_of(added); }})},
+                         {store::Enrolling::add});
   };
   test::expect_error(Failure::bad_input, "not made with the token",
                      [&] { add_signed_by(fresh_token()); });

@@ -3,6 +3,7 @@
 
 #include "core/protocols/trio/device.hpp"
 #include "core/protocols/trio/protocol.hpp"
+#include "core/store/devices.hpp"
 #include "support/site.hpp"
 
 namespace fetool::trio {
@@ -48,6 +49,15 @@ TEST_F(TrioServers, AProbeThatIsIllFormedIsRefusedAndStillCounted) {
     test::expect_error(Failure::refused, "ill formed", [&] { answer(probe); });
   }
   test::expect_error(Failure::refused, "over its quota", [&] { answer(honest_probe()); });
+}
+
+TEST(TrioSearch, EachShardHasStreamsOfItsOwn) {
+  const Search whole{.slicing = {1, 1, 8, {16}}, .shards = 2};
+  const auto first_words = [](const Search& search) {
+    return draw_words(search.keys_from({}).holders_stream(Use::word_seal, 0), 4);
+  };
+  EXPECT_NE(first_words(whole.part(0, 8)), first_words(whole.part(1, 8)));
+  EXPECT_NE(first_words(whole.part(0, 8)), first_words(whole));
 }
 
 TEST_F(TrioServers, AProbeUnderAnOldNameAndStampIsANewSearch) {

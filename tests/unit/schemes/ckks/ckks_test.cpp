@@ -7,6 +7,7 @@
 #include "core/math/ring/sums.hpp"
 #include "core/schemes/ckks/arithmetic.hpp"
 #include "core/schemes/ckks/polynomials.hpp"
+#include "core/schemes/ckks/serial.hpp"
 #include "core/schemes/ckks/step.hpp"
 #include "support/isa.hpp"
 #include "support/support.hpp"
@@ -145,6 +146,23 @@ TEST_F(Ckks, RotatesAndConjugates) {
   evaluator.sum_slots(x, 1, 2);
   evaluator.keep_real_part(x);
   EXPECT_LT(worst_error(x, [&](std::size_t j) { return (a[j] + a[(j + 1) % 256]).real(); }), 1e-4);
+}
+
+TEST_F(Ckks, AKeyThatIsLeftPackedGivesTheSameBitsAtEveryLevel) {
+  const std::size_t name = rotation(context.parameters(), 1);
+  add_key(name);
+  std::vector<SecretBytes> stored;
+  stored.reserve(keys[name].size());
+  SwitchingKeys packed;
+  for (const Sample& sample : keys[name]) {
+    stored.push_back(sample_to_bytes(context, sample));
+    packed[name].push_back(hold_key_sample({stored.back(), "key"}, context, context.top()));
+  }
+  for (Ciphertext ciphertext = encrypted(random_slots(false)); ciphertext.limbs > 1;
+       rescale(context, ciphertext, ciphertext.limbs - 1)) {
+    EXPECT_EQ(Evaluator(context, packed).rotate(ciphertext, 1).parts,
+              evaluator.rotate(ciphertext, 1).parts);
+  }
 }
 
 TEST_F(Ckks, EvaluatesSeriesAndPowersAtTheLeastDepth) {

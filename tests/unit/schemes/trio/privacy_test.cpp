@@ -128,7 +128,8 @@ TEST(TrioChecks, TheTopBitOfAWordChangesNoResult) {
   std::ranges::generate(gallery, [&] { return random_embedding(20, 1, generator); });
   Three three(embeddings(embedding::Metric::cosine, 20, 0.9), gallery);
   Words bits = three.bits_of({&gallery[3], 1});
-  std::ranges::for_each(bits, [&](std::uint32_t& bit) { bit ^= generator() << 31; });
+  std::ranges::for_each(
+      bits, [&](std::uint32_t& bit) { bit ^= static_cast<std::uint32_t>(generator()) << 31; });
   ASSERT_TRUE(three.evaluate(Three::share(bits)));
   EXPECT_EQ(find_hits(three.tables_of(0), three.tables_of(1), 1).front(),
             std::vector<std::string>{"3"});
@@ -202,6 +203,28 @@ TEST(TrioPrivacy, CCannotReadTheScoresFromWhatAAndBSend) {
     std::ranges::transform(overheard, part->words, overheard.begin(), std::plus());
   }
   EXPECT_TRUE(all_bytes_look_uniform(unmasked(overheard)));
+}
+
+// Here the shares are all 0, so a server's word and check would show it but for the zero share.
+TEST(TrioPrivacy, OneServersWordsAreUniformToAnotherWhoKnowsTheirMasks) {
+  const SampleKind kind = embeddings(embedding::Metric::cosine, 256, 0.6);
+  const Three three(kind, {});
+  constexpr std::size_t count = 4096;
+  const Words rows(count * three.encoding.row_words(), 0);
+  const Evaluator evaluator(three.encoding, three.tests, three.keys[server_b],
+                            Words(three.encoding.probe_words(), 0), count);
+  EXPECT_TRUE(all_bytes_look_uniform(evaluator.checks()));
+
+  Slice slice;
+  evaluator.evaluate(0, [&](std::size_t, std::size_t, const TakeRows& take) { take(rows); }, slice);
+  const fss::SignGate gate(three.tests[0].compared_bits);
+  Words masks(count, 0);
+  gate.mask(three.keys[server_c].seed(server_b, Use::sign_gate, 0), 0, masks);
+  const Words known = draw_words(three.keys[server_c].stream(server_b, Use::word_zeros, 0), count);
+  for (std::size_t i = 0; i < count; ++i) {
+    slice.words[i] -= (masks[i] << (32 - gate.bits())) + known[i];
+  }
+  EXPECT_TRUE(all_bytes_look_uniform(slice.words));
 }
 
 double share_of_ones(ByteView bits) {

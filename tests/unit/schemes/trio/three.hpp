@@ -49,7 +49,8 @@ struct Three {
     for (std::size_t server = 0; server < server_count; ++server) {
       keys[server].server = server;
       for (std::size_t other = 0; other < server_count; ++other) {
-        keys[server].with[other] = test::seed_from(16 + (1 << server | 1 << other));
+        keys[server].with[other] =
+            test::seed_from(static_cast<std::uint8_t>(16 + (1 << server | 1 << other)));
       }
     }
   }
