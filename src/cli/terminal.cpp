@@ -86,8 +86,12 @@ void Terminal::clear_progress() {
 
 void Terminal::note(const std::string& text) {
   if (!quiet_) {
-    write_line("fetool: " + escape_unprintable(text));
+    tell(text);
   }
+}
+
+void Terminal::tell(const std::string& text) {
+  write_line("fetool: " + escape_unprintable(text));
 }
 
 void Terminal::warn(const std::string& text) {

@@ -15,7 +15,7 @@ class Terminal final : public Console {
   Terminal& operator=(const Terminal&) = delete;
   ~Terminal() override;
 
-  // From now on only errors and prompts appear.
+  // From now on only errors, prompts and what is told appear.
   void be_quiet() { quiet_ = true; }
 
   // From now on an error is a JSON object.
@@ -23,6 +23,7 @@ class Terminal final : public Console {
 
   void note(const std::string& text) override;
   void warn(const std::string& text) override;
+  void tell(const std::string& text) override;
   // Returns the exit status.
   int error(Failure failure, const std::string& text);
   SecretBytes ask_passphrase(const std::string& file, bool is_new) override;

@@ -216,7 +216,7 @@ teardown() {
 
 # Puts in `preamble` how many bytes the server sends an enroller before its reply to the enrolment.
 count_preamble() {
-  by_command client server bash -c '"$@" | tee sent /dev/fd/4 4>&1 >/dev/null' -
+  by_command client server bash -c '"$@" | tee sent' -
   run -3 fetool enroll -k site/client --id bob --token bob.token /dev/null
   size_of sent >preamble
 }

@@ -29,7 +29,7 @@ teardown() {
     assert_equal "$(shape_of "$store")" "$(shape_of site/server/state.db)"
     count=$((count + 1))
   done
-  assert_equal "$count" 16
+  assert_equal "$count" 23
 
   fetool encrypt -k old/paillier/clients/client-1.key --label new -o 1.ct <<<0,0
   fetool keygen -k old/rlwe/keys -o y.key <<<2,-1,1

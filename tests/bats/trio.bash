@@ -29,7 +29,7 @@ searched() {
 
 # Writes server-$1's request for a repair to $2, and prints its fingerprint.
 requested() {
-  fetool gallery repair -k "site/server-$1" -o "$2" 2>&1 | grep -oE '[0-9a-f]{32}'
+  fetool gallery repair -k "site/server-$1" --quiet -o "$2" 2>&1 | grep -oE '[0-9a-f]{32}'
 }
 
 # Repairs server-$1 as files.

@@ -27,6 +27,8 @@ class Console {
   virtual ~Console() = default;
   virtual void note(const std::string& text) = 0;
   virtual void warn(const std::string& text) = 0;
+  // A note that the user cannot go on without, however quiet the command is.
+  virtual void tell(const std::string& text) = 0;
   virtual SecretBytes ask_passphrase(const std::string& file, bool is_new) = 0;
 };
 

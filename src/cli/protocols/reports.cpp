@@ -156,9 +156,8 @@ void show(Invocation& running, const monchi::ServerStock& stock) {
   }
 }
 
-// A warning, so that --quiet does not lose it.
 void show(Invocation& running, const trio::Fingerprint& fingerprint) {
-  running.call.console.warn(fmt::format(
+  running.call.console.tell(fmt::format(
       "the other two operators need --fingerprint {}; tell it to each yourself", fingerprint.hex));
 }
 

@@ -26,7 +26,7 @@ declare -gA READERS=(
   [shard-a.msg]="opens shard-a.msg shard-b.msg shard-c.msg"
   [start.msg]="fetool gallery rekey -k site/server-b start.msg -o offer && rekeys offer"
   [offer-b.msg]="rekeys offer-b.msg"
-  [update.msg]="rm -r site/server-a && mv rekeyed site/server-a && follows update.msg"
+  [update.msg]="rm -r site/server-a && cp -r rekeyed site/server-a && follows update.msg"
   [request.msg]="fetool gallery repair -k site/server-a --fingerprint \$(<fingerprint) request.msg -o part && repairs part"
   [part-a.msg]="repairs part-a.msg"
   [door/identity.pub]="adds_door server-a"
@@ -35,6 +35,7 @@ declare -gA READERS=(
 PARAMETER_READERS="site/gate/party.key"
 # A search is known by its stamp, which these changes make another's.
 declare -gA OTHER_TAG=(
+  [site/gate/party.key]="forged: details.name .*"
   [p.msg]="forged: chunk 4 .*"
   [ra.msg]="forged: chunk 1 .*"
 )

@@ -15,6 +15,7 @@ class SilentConsole final : public Console {
  public:
   void note(const std::string& /*text*/) override {}
   void warn(const std::string& /*text*/) override {}
+  void tell(const std::string& /*text*/) override {}
   SecretBytes ask_passphrase(const std::string& /*file*/, bool /*is_new*/) override { return {}; }
 };
 

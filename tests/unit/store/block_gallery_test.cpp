@@ -114,7 +114,11 @@ TEST_F(BlockGalleryTest, AFailedChangeLeavesNothingBehind) {
     add(gallery, {"b", "c", "d", "e"});
     add(gallery, {"a"});
   });
-  test::expect_error(Failure::bad_input, "'b' is there twice", [&] { enrol({"b", "b"}, true); });
+  test::expect_error(Failure::bad_input, "'b' is there twice", [&] {
+    BlockGallery gallery = open();
+    add(gallery, {"b"}, true);
+    add(gallery, {"b"}, true);
+  });
   test::expect_error(Failure::bad_input, "'b' is not enrolled", [&] { remove("b"); });
   test::expect_error(Failure::bad_input, "'b' is not enrolled", [&] { open().roster_of("b"); });
   EXPECT_THAT(contents(), ElementsAre("a"));

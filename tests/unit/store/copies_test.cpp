@@ -128,7 +128,8 @@ TEST_F(DamagedStore, LosesNoBlockToAChange) {
   test::write_file(path, bytes);
   const Database database(path, party_schema(), Database::Opening::existing);
   BlockGallery gallery(database, setup, 2, Access::change);
-  gallery.remove("alice");
+  test::expect_error(Failure::bad_input, "copies of the ids differ",
+                     [&] { gallery.remove("alice"); });
   test::expect_error(Failure::bad_input, "copies of the ids differ", [&] { gallery.commit(); });
   EXPECT_EQ(test::files_in(folder / "gallery").size(), 2);
 }

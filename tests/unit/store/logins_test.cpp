@@ -139,7 +139,7 @@ TEST_F(Server, ALoginReadsAboutAsMuchAmongAHundredThousandAsAmongAHundred) {
   const std::int64_t among_few = bytes_read_by_a_login();
   database.run(
       "WITH RECURSIVE n(i) AS (SELECT 100 UNION ALL SELECT i + 1 FROM n WHERE i < 100000) "
-      "INSERT INTO people SELECT 'person ' || i, randomblob(16), zeroblob(200) FROM n");
+      "INSERT INTO people SELECT 'person ' || i, randomblob(16), zeroblob(200), 1 FROM n");
   database.run_script(
       "INSERT INTO failures SELECT id, 1, 0 FROM people WHERE rowid > 200;"
       "INSERT INTO query_counts SELECT id, 1, 0, 1 FROM people;"
