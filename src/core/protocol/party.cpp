@@ -59,6 +59,10 @@ Party::Party(Site& site, FileReader& key)
       key_(key),
       chunks_(key.hold_chunks()),
       identity_(read_identity(key, chunks_.fields(0))) {
+  // Under another name it would pass over the parts of messages that are sealed to it.
+  if (name() != role() && role() != shard_role && !site.protocol().is_device(role())) {
+    key.damaged("its name is not its party's");
+  }
   for (ByteReader in = chunks_.fields(1); !in.at_end();) {
     fixed_parties_.push_back(PublicIdentity::read(in));
   }

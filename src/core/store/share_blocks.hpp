@@ -29,7 +29,7 @@ struct ShareRows {
 };
 
 template <class Visit>
-void for_each_line(std::string_view lines, Visit visit) {
+void for_each_line(std::string_view lines, const Visit& visit) {
   for (std::size_t end = 0; (end = lines.find('\n')) != std::string_view::npos;
        lines.remove_prefix(end + 1)) {
     visit(lines.substr(0, end));

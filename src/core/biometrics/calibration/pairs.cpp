@@ -118,7 +118,7 @@ People::People(const std::vector<std::string>& labels, std::size_t enrolled)
       person_[index] = static_cast<std::uint32_t>(size_);
     }
     const auto probes =
-        templates.begin() + std::min<std::ptrdiff_t>(enrolled, std::ssize(templates));
+        templates.begin() + static_cast<std::ptrdiff_t>(std::min(enrolled, templates.size()));
     std::copy(probes, templates.end(), std::back_inserter(groups_[size_ % groups_.size()]));
     if (enrolled > 0) {
       gallery_.emplace_back(templates.begin(), probes);

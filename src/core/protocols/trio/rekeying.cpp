@@ -27,7 +27,7 @@ bool is_offer(const identification::StoredKey& key) {
 // What a server derives from the seed that it drew for one attempt.
 class Offered {
  public:
-  Offered(std::size_t server, Seed seed) : server_(server), seed_(std::move(seed)) {}
+  Offered(std::size_t server, const Seed& seed) : server_(server), seed_(seed) {}
 
   NewKeys public_keys() const {
     NewKeys keys{{}, box_opener(server_, part("sealing")).public_part().sealing_key};

@@ -154,7 +154,7 @@ Evaluation Server::evaluate(const Verified<Probe>& probe, const Claim& claim, Li
   const store::ShareBlocks blocks = gallery(store::Access::read).blocks();
   const std::vector<Test> tests = tests_of(params());
   const Search search = begin_search(probe, id, tests, blocks, 0, lifetime);
-  const ReadWithIds read = id.empty() ? [blocks](auto... range) { blocks.read(range...); }
+  const ReadWithIds read = id.empty() ? [blocks](const auto&... range) { blocks.read(range...); }
                                       : claimed_rows(blocks, id, encoding().row_words());
   return evaluate_rows(encoding(), search, tests, search.keys_from(keys_of(search.key).keys),
                        probe->bits.share_of(index_, probe->count * encoding().probe_words()), read);

@@ -43,12 +43,12 @@ class Server : public Party {
   Answer conjoin(const All<Opening>& openings);
 
   // shards.cpp
-  identification::Split split(const identification::SplitOrder& order);
+  identification::Split split(const identification::SplitOrder& given);
 
   // rekeying.cpp
   RekeyingStart start_rekeying();
   KeyOffer offer_keys(const Verified<RekeyingStart>& start);
-  KeyUpdate finish_rekeying(const All<KeyOffer>& offers);
+  KeyUpdate finish_rekeying(const All<KeyOffer>& given);
   void take_update(const Verified<KeyUpdate>& update);
   KeyUpdate latest_update();
   identification::Rekeyed report_rekeying();

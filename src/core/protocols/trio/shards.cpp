@@ -213,8 +213,9 @@ Evaluation Shard::evaluate(const Verified<Job>& job) {
   toggle(job->sealed_probes, {job->probe_key, 0, 0});
   ByteReader(job->sealed_probes, job.name()).fill(bits);
   const Keys keys{server_of(plan.sender().role), job->keys[number_].with};
-  Evaluation made = evaluate_rows(encoding, plan->search.part(number_, blocks_.rows()), plan->tests,
-                                  keys, bits, [this](auto... range) { blocks_.read(range...); });
+  Evaluation made =
+      evaluate_rows(encoding, plan->search.part(number_, blocks_.rows()), plan->tests, keys, bits,
+                    [this](const auto&... range) { blocks_.read(range...); });
   made.plan = job->plan;
   return made;
 }

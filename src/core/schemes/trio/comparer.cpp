@@ -82,7 +82,7 @@ Bits Comparer::conjoin(std::size_t slice, const Bits& from_a, const Bits& from_b
                        ByteView triples) const {
   const std::size_t size = slicing_.bit_bytes_in(slice);
   Bits opened(2 * size);
-  std::ranges::transform(from_a, from_b, opened.begin(), std::bit_xor<std::uint8_t>());
+  std::ranges::transform(from_a, from_b, opened.begin(), std::bit_xor());
   toggle(opened, opening_seal(server_a, slice));
   toggle(opened, opening_seal(server_b, slice));
 

@@ -43,7 +43,7 @@ void Keys::add_zero_share(std::span<std::uint32_t> words, Use use, std::uint64_t
 void toggle(std::span<std::uint8_t> bytes, random::Stream stream) {
   SecretBytes pad(bytes.size());
   stream.fill(pad);
-  std::ranges::transform(bytes, pad, bytes.begin(), std::bit_xor<std::uint8_t>());
+  std::ranges::transform(bytes, pad, bytes.begin(), std::bit_xor());
 }
 
 // A slice's corrections stay in the cache, and the kernel takes four rows at a time.

@@ -36,7 +36,7 @@ TEST(TrioKernels, FieldProductsAreThoseOfPolynomials) {
       const std::uint64_t b = trial == 0 ? a : generator();
       Uint128 whole = 0;
       for (int bit = 0; bit < 64; ++bit) {
-        whole ^= Uint128{a * (b >> bit & 1)} << bit;
+        whole ^= Uint128{a} * (b >> bit & 1) << bit;
       }
       for (int bit = 127; bit >= 64; --bit) {
         whole ^= (whole >> bit & 1) * (Uint128{1} << 64 | 0x1b) << (bit - 64);

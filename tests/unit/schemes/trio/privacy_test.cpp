@@ -246,7 +246,7 @@ TEST(TrioPrivacy, NeitherANorCCanReadTheBitsOfTheAnd) {
   three.keys[server_a].stream(server_c, Use::triple, 0).fill(own);
   Bits product(size);
   std::ranges::transform(std::span(own).last(size), three.slices[server_c][0].triples,
-                         product.begin(), std::bit_xor<std::uint8_t>());
+                         product.begin(), std::bit_xor());
   EXPECT_NEAR(share_of_ones(product), 0.5, 0.05);
   toggle(product, three.keys[server_b].stream(server_c, Use::triple_seal, 0));
   EXPECT_NEAR(share_of_ones(product), 0.25, 0.05);
@@ -256,9 +256,9 @@ TEST(TrioPrivacy, NeitherANorCCanReadTheBitsOfTheAnd) {
   Bits results(2 * size, 0);
   for (const std::size_t server : {server_a, server_b}) {
     const Bits shares = three.holder(server).compare(0, three.parts(0));
-    std::ranges::transform(results, shares, results.begin(), std::bit_xor<std::uint8_t>());
+    std::ranges::transform(results, shares, results.begin(), std::bit_xor());
     std::ranges::transform(overheard, three.holder(server).conceal(0, shares), overheard.begin(),
-                           std::bit_xor<std::uint8_t>());
+                           std::bit_xor());
     toggle(overheard, three.keys[server_c].stream(server, Use::triple, 0));
   }
   EXPECT_EQ(share_of_ones(results), 1);

@@ -68,6 +68,7 @@ class CurveOf final : public Curve {
       const Gt& centre, std::span<const Gt> offsets) const override {
     const Fp12<C> f = open(centre);
     std::vector<Factor<C>> partners;
+    partners.reserve(6);
     for (std::size_t k = 0; k < 6; ++k) {
       partners.emplace_back(k == 0 ? f.at(0) : f.at(6 - k).times_xi());
     }
