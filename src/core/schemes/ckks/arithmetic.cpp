@@ -175,9 +175,12 @@ void divide_by_tail(const Context& context, std::span<Polynomial> polynomials, s
       const ring::Residues limb = ring.limb(polynomial, i);
       Polynomial reduced(ring.degree());
       remainder.evaluate(reduced, ring[i]);
-      ring[i].subtract(limb, limb, reduced);
-      const std::uint32_t divisor = remainder.modulus_in(ring[i]);
-      ring[i].scale(limb, limb, ring[i].constant(ring::inverse_mod(divisor, ring[i].prime())));
+      const std::uint32_t prime = ring[i].prime();
+      const std::uint32_t inverse = ring::inverse_mod(remainder.modulus_in(ring[i]), prime);
+      ring::SumOfMultiples quotient;
+      quotient.add(limb, inverse);
+      quotient.add(reduced, prime - inverse);
+      quotient.write(limb, ring[i]);
     });
   };
   // A polynomial for each thread where there are enough, and otherwise a limb.

@@ -6,7 +6,6 @@
 #include <functional>
 #include <limits>
 #include <numbers>
-#include <utility>
 
 namespace fetool::ckks {
 namespace {
@@ -53,11 +52,16 @@ class LevelledPolynomial {
                      const std::vector<std::size_t>& reference) {
     double numerator = 0;
     double denominator = 0;
-    for (const std::size_t i : reference) {
-      double product = 1;
-      for (const std::size_t j : reference) {
-        product *= i == j ? 1 : 2 * (grid[i].x - grid[j].x);
+    // Factor by factor, so that no multiplication waits for the one before it.
+    std::vector<double> products(reference.size(), 1);
+    for (const std::size_t j : reference) {
+      for (std::size_t k = 0; k < reference.size(); ++k) {
+        products[k] *= reference[k] == j ? 1 : 2 * (grid[reference[k]].x - grid[j].x);
       }
+    }
+    for (std::size_t k = 0; k < reference.size(); ++k) {
+      const std::size_t i = reference[k];
+      const double product = products[k];
       nodes_.push_back({grid[i].x, 1 / product, 0});
       numerator += grid[i].target / product;
       denominator += grid[i].tolerance / std::abs(product);
@@ -154,15 +158,29 @@ std::vector<double> chebyshev_series(const LevelledPolynomial& polynomial, std::
   return series;
 }
 
+// Clenshaw's recurrence, for all the points side by side.
+std::vector<double> series_values(std::span<const double> series, const std::vector<double>& xs) {
+  const std::size_t count = xs.size();
+  std::vector<double> next(count, 0);
+  std::vector<double> after_next(count, 0);
+  for (std::size_t k = series.size() - 1; k > 0; --k) {
+    const double term = series[k];
+#pragma omp simd
+    for (std::size_t i = 0; i < count; ++i) {
+      after_next[i] = term + 2 * xs[i] * next[i] - after_next[i];
+    }
+    next.swap(after_next);
+  }
+  for (std::size_t i = 0; i < count; ++i) {
+    next[i] = series[0] + xs[i] * next[i] - after_next[i];
+  }
+  return next;
+}
+
 }  // namespace
 
 double series_at(std::span<const double> series, double x) {
-  double next = 0;
-  double after_next = 0;
-  for (std::size_t k = series.size() - 1; k > 0; --k) {
-    after_next = std::exchange(next, series[k] + 2 * x * next - after_next);
-  }
-  return series[0] + x * next - after_next;
+  return series_values(series, {x})[0];
 }
 
 Step fit_step(const StepShape& shape, std::size_t terms) {
@@ -189,8 +207,9 @@ Step fit_step(const StepShape& shape, std::size_t terms) {
   }
   // Measured on the series itself, so that a search which went astray cannot pass.
   Step step{chebyshev_series(polynomial, terms), 0};
-  for (const GridPoint& point : grid) {
-    const double error = std::abs(series_at(step.series, point.x) - point.target) / point.tolerance;
+  const std::vector<double> values = series_values(step.series, xs);
+  for (std::size_t i = 0; i < grid.size(); ++i) {
+    const double error = std::abs(values[i] - grid[i].target) / grid[i].tolerance;
     step.excess = std::isfinite(error) ? std::max(step.excess, grid_slack * error)
                                        : std::numeric_limits<double>::infinity();
   }
