@@ -108,16 +108,22 @@ void Wire::chunk(const Fields& fields) {
   }
 }
 
+void Wire::write_chunks(const std::function<bool()>& advance, const Fields& fields) {
+  std::vector<ByteWriter> group(2 * thread_count());
+  for (std::size_t filled = group.size(); filled == group.size();) {
+    for (filled = 0; filled < group.size() && advance(); ++filled) {
+      write_chunk(group[filled], fields);
+    }
+    if (filled > 0) {
+      writer().chunks(std::span(group).first(filled));
+    }
+  }
+}
+
 void Wire::chunks(std::size_t count, const std::function<void(std::size_t, Chunk&)>& fields) {
   if (!reading()) {
-    std::vector<ByteWriter> group(std::min(count, 2 * thread_count()));
-    for (std::size_t first = 0; first < count; first += group.size()) {
-      const auto some = std::span(group).first(std::min(group.size(), count - first));
-      for (std::size_t i = 0; i < some.size(); ++i) {
-        write_chunk(some[i], [&](Chunk& one) { fields(first + i, one); });
-      }
-      writer().chunks(some);
-    }
+    std::size_t next = 0;
+    write_chunks([&] { return next < count; }, [&](Chunk& one) { fields(next++, one); });
     return;
   }
   const std::size_t first = take(count);

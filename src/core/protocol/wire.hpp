@@ -77,6 +77,21 @@ class Wire {
     }
   }
 
+  // The same for pieces of one chunk each, which threads hash side by side.
+  template <class Piece, class PieceFields>
+  void each_chunk(Lazy<Piece>& pieces, const PieceFields& fields) {
+    if (reading()) {
+      each(pieces, [fields](Wire& part, Piece& piece) {
+        part.chunk([&](Chunk& one) { fields(one, piece); });
+      });
+      return;
+    }
+    Pieces<Piece> made = pieces();
+    Piece* piece = nullptr;
+    write_chunks([&] { return (piece = made.next()) != nullptr; },
+                 [&](Chunk& one) { fields(one, *piece); });
+  }
+
   // fields(Value&) lists the chunks of a value that is known only now.
   template <class Value, class ValueFields>
   void later(Later<Value>& value, ValueFields fields) {
@@ -99,6 +114,8 @@ class Wire {
   }
 
   MessageWriter& writer();
+  // One chunk for each time that `advance` gives true.
+  void write_chunks(const std::function<bool()>& advance, const Fields& fields);
   const Message& message() const { return *in_.checked(); }
   // The number of the first of the next `count` chunks.
   std::size_t take(std::size_t count);

@@ -199,13 +199,11 @@ void Evaluation::fields(Wire& wire) {
       search.slicing.probes * settings_of(wire.party()).encoding.check_words();
   wire.chunk([&](Chunk& chunk) { chunk.array(checks, words); });
   wire.require(wire.chunks_left() == search.slicing.slices(), "its slices do not fit its search");
-  wire.each(pieces, [](Wire& part, Piece& piece) {
-    part.chunk([&](Chunk& chunk) {
-      sized_array(chunk, piece.slice.words);
-      sized_array(chunk, piece.slice.corrections);
-      sized_array(chunk, piece.slice.triples);
-      sized_array(chunk, piece.ids);
-    });
+  wire.each_chunk(pieces, [](Chunk& chunk, Piece& piece) {
+    sized_array(chunk, piece.slice.words);
+    sized_array(chunk, piece.slice.corrections);
+    sized_array(chunk, piece.slice.triples);
+    sized_array(chunk, piece.ids);
   });
 }
 

@@ -90,6 +90,7 @@ std::size_t slices_at_once() {
 Evaluation evaluate_rows(const Encoding& encoding, const Search& search, std::vector<Test> tests,
                          const Keys& keys, std::span<const std::uint32_t> probe_bits,
                          ReadWithIds read) {
+  keep_freed_memory();
   const auto evaluator = std::make_shared<const Evaluator>(encoding, std::move(tests), keys,
                                                            probe_bits, search.slicing.rows);
   return {.search = search,
