@@ -272,7 +272,7 @@ void add_device(Call& call) {
   call.console.note(
       call.command.party == everyone
           ? fmt::format("wrote {}", target)
-          : fmt::format("wrote {0}; other parties accept it after `fetool device add --identity "
+          : fmt::format("wrote {0}; any other party accepts it after `fetool device add --identity "
                         "{0}/identity.pub`",
                         target));
   const bool gave_rights =

@@ -179,10 +179,6 @@ std::vector<double> series_values(std::span<const double> series, const std::vec
 
 }  // namespace
 
-double series_at(std::span<const double> series, double x) {
-  return series_values(series, {x})[0];
-}
-
 Step fit_step(const StepShape& shape, std::size_t terms) {
   const std::vector<GridPoint> grid = make_grid(shape, terms);
   std::vector<std::size_t> reference(terms + 1);

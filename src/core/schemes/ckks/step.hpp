@@ -25,7 +25,4 @@ struct Step {
 // The minimax polynomial of this many terms, by the exchange algorithm of Remez.
 Step fit_step(const StepShape& shape, std::size_t terms);
 
-// The sum of series[k] T_k(x), in the clear, by the recurrence T_(k + 1) = 2x T_k - T_(k - 1).
-double series_at(std::span<const double> series, double x);
-
 }  // namespace fetool::ckks

@@ -9,6 +9,7 @@
 #include "core/schemes/ckks/polynomials.hpp"
 #include "core/schemes/ckks/serial.hpp"
 #include "core/schemes/ckks/step.hpp"
+#include "support/chebyshev.hpp"
 #include "support/isa.hpp"
 #include "support/support.hpp"
 

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "schemes/grote/site.hpp"
+#include "support/chebyshev.hpp"
 #include "support/support.hpp"
 
 namespace fetool::grote::test {
@@ -56,7 +57,7 @@ class Gauge {
     return live ? (scores_[position] + parameters_.power().shift) * parameters_.power().factor : 0;
   }
   double tested(std::size_t position) const {
-    return exact() ? ckks::series_at(step_, merged(position))
+    return exact() ? series_at(step_, merged(position))
                    : std::pow(merged(position), static_cast<double>(parameters_.alpha));
   }
   // Powers are measured against their own size, or that of the threshold's if it is larger.

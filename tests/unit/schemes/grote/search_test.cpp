@@ -1,6 +1,7 @@
 #include "core/math/ring/security.hpp"
 #include "core/schemes/grote/pooled_rates.hpp"
 #include "schemes/grote/site.hpp"
+#include "support/chebyshev.hpp"
 #include "support/support.hpp"
 
 namespace fetool::grote::test {
@@ -40,7 +41,7 @@ TEST(GroteSearch, ExactPoolingDecidesAtTheEndsOfItsBandAndNamesNoStranger) {
 
   const auto step = ckks::fit_step(exact_shape(parameters), exact_terms).series;
   double score = parameters.band.low;
-  while (ckks::series_at(step, score * domain_factor(parameters)) < 0.35) {
+  while (series_at(step, score * domain_factor(parameters)) < 0.35) {
     score += 1e-4;
   }
   EXPECT_EQ(search_among(site, 400, framing(parameters, score)).outcome, Outcome::ambiguous);
