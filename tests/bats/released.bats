@@ -160,7 +160,9 @@ renew() {
 
 @test "iris: a token that expands by AES, on every instruction set" {
   local isa
-  cp "$BATS_TEST_DIRNAME"/released/iris-aes/ada.* .
+  # The record is for the committed site, whatever RELEASED names.
+  rm -r site
+  cp -r "$BATS_TEST_DIRNAME"/released/{v1/iris/site,iris-aes/ada.*} .
   fetool enroll -k site/server ada.rec
   for isa in $(supported_isas); do
     run -0 --separate-stderr fetool match --isa "$isa" --json --show-score -k site --id ada --token ada.token live.json
