@@ -1,7 +1,8 @@
 #!/usr/bin/env bats
 # Files of format version 1 must open, give the same answers, and fit new files, for good.
 # released/write has their inputs. RELEASED names another folder that it wrote; where that has the
-# large files which are not committed, they are read too.
+# large files which are not committed, they are read too. JUST_WRITTEN says that this build wrote it,
+# so its messages are still good, and its master keys know which rows they have issued.
 load common
 
 RELEASED=${RELEASED:-$BATS_TEST_DIRNAME/released/v1}
@@ -63,7 +64,7 @@ renew() {
   fetool encrypt -k keys -o new.ct <<<0,1,0
   gives -1,2 decrypt -k y.key new.ct
   run -0 fetool keygen -k keys -o new.key <<<$'2,-1,1\n0,2,-2'
-  assert_output --partial "4 function keys issued"
+  [[ -n ${JUST_WRITTEN:-} ]] || assert_output --partial "4 function keys issued"
   gives "$products" decrypt -k new.key x.ct
 }
 
@@ -102,7 +103,7 @@ renew() {
     gives $((4 * 4 + (2 - 5) * 4 * -3 + 3 * -3 * -3)) decrypt -k "$curve/f.key" "$curve/x.ct"
     fetool encrypt -k "$curve/public.key" -o new.ct <<<1,1
     gives $((1 + 2 - 5 + 3)) decrypt -k "$curve/f.key" new.ct
-    fetool keygen -k "$curve/master.key" -o "$curve/new.key" <<<1,0,0,1
+    fetool keygen -k "$curve/master.key" ${JUST_WRITTEN:+--reveal} -o "$curve/new.key" <<<1,0,0,1
     gives $((4 * 4 + -3 * -3)) decrypt -k "$curve/new.key" "$curve/x.ct"
   done
 }
@@ -243,8 +244,12 @@ holders_answer() {
   local party
   finds site
   fetool share -k site/holder-1 m0.msg m1.msg -o r1.msg
-  refused 5 "has expired" fetool match -k site/gate r0.msg r1.msg
-  refused 5 "has expired" fetool evaluate -k site/server p.msg -o out
+  if [[ -n ${JUST_WRITTEN:-} ]]; then
+    gives $'0\tmatch\tzoë' match -k site/gate r0.msg r1.msg
+  else
+    refused 5 "has expired" fetool match -k site/gate r0.msg r1.msg
+    refused 5 "has expired" fetool evaluate -k site/server p.msg -o out
+  fi
   fetool share -k site/holder-0 s.msg | cmp - m0.msg
   assert_equal "$(fetool inspect --json site/holder-1 | jq .state.one_time_keys_left)" $((10 * 2 - 2))
 
