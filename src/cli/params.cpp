@@ -1,5 +1,7 @@
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "cli/commands/presets.hpp"
 #include "cli/commands/registry.hpp"
 #include "cli/print.hpp"

@@ -116,6 +116,8 @@ finds_both() {
   cp -r site/server-b stolen && fetool gallery repair -k stolen -o forged
   told=(--fingerprint "$(requested b request)")
   refused 2 "--fingerprint is required" fetool gallery repair -k site/server-c request -o out
+  : >empty
+  refused 3 "empty: " fetool gallery repair -k site/server-b empty
   refused 5 "does not have that fingerprint" fetool gallery repair -k site/server-c "${told[@]}" forged -o out
   SERVERS="a c" at_servers gallery repair "${told[@]}" request -o part.@
   refused 3 "needed from server-c too" fetool gallery repair -k site/server-b part.a

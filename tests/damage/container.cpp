@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/base/text.hpp"
 #include "core/format/frame.hpp"
 
 namespace fetool::damage {
@@ -67,7 +68,10 @@ Container::Container(std::string_view bytes, const std::vector<Identity>& partie
     }
   }
   for (const Identity& party : parties) {
-    if (header["details"].value("sender", "") == party.public_part().name) {
+    // Each of trio's servers has a shard of the same name.
+    const std::string key = to_hex(party.public_part().verifying_key);
+    if (header["details"].value("sender", "") == party.public_part().name &&
+        header["details"].value("signer", key) == key) {
       sender = &party;
     }
   }

@@ -3,10 +3,10 @@
 # shellcheck disable=SC2016  # awk has its own fields
 load ../bats/common
 
-# Takes the file, its length, the metric and the threshold. Every face is both enrolled and a probe.
+# Takes the file, its length, the metric, the threshold and the type of its values. Every face is both enrolled and a probe.
 agrees_on_every_pair() {
   need_data face-embeddings
-  npy_to_csv "$DATA/face-embeddings/$1" f4 "$2" >faces.csv
+  npy_to_csv "$DATA/face-embeddings/$1" "$5" "$2" >faces.csv
   fetool setup trio --length "$2" --metric "$3" --threshold "$4" --quiet -o site
   fetool enroll -k site --quiet --ids <(seq 0 399) "$DATA/face-embeddings/$1"
   fetool match -k site "$DATA/face-embeddings/$1" >found.txt
@@ -30,19 +30,19 @@ agrees_on_every_pair() {
 }
 
 @test "FaceNet by cosine" {
-  agrees_on_every_pair facenet512.npy 512 cosine 0.506
+  agrees_on_every_pair facenet512.npy 512 cosine 0.506 f4
 }
 
 @test "FaceNet by distance" {
-  agrees_on_every_pair facenet512.npy 512 euclidean 0.994
+  agrees_on_every_pair facenet512.npy 512 euclidean 0.994 f4
 }
 
 @test "dlib by cosine" {
-  agrees_on_every_pair dlib128.npy 128 cosine 0.935
+  agrees_on_every_pair dlib128.npy 128 cosine 0.935 f8
 }
 
 @test "dlib by distance" {
-  agrees_on_every_pair dlib128.npy 128 euclidean 0.544
+  agrees_on_every_pair dlib128.npy 128 euclidean 0.544 f8
 }
 
 @test "real irises match at any threshold above their distance, and not at it" {

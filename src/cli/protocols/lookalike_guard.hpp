@@ -1,5 +1,6 @@
 #pragma once
 
+#include "cli/input/options.hpp"
 #include "core/biometrics/embedding_batch.hpp"
 #include "core/biometrics/sample.hpp"
 

@@ -1,7 +1,5 @@
 #include "core/base/memory.hpp"
 
-#include <mutex>
-
 #include <malloc.h>
 #include <sodium.h>
 #include <sys/mman.h>
@@ -51,15 +49,6 @@ void keep_freed_memory() {
   mallopt(M_MMAP_MAX, 0);
   mallopt(M_TRIM_THRESHOLD, 1 << 30);
   mallopt(M_TOP_PAD, 64 << 20);  // Or a thread's heap is unmapped whenever it is empty.
-  // The heap keeps the advice when the block is freed, so small buffers get huge pages too.
-  static std::once_flag advised;
-  std::call_once(advised, [] {
-    constexpr std::size_t size = 64 * huge_page;
-    if (void* const block = ::operator new(size, alignment_for(size), std::nothrow)) {
-      madvise(block, size, MADV_HUGEPAGE);
-      release_aligned(block, size);
-    }
-  });
 #endif
 }
 

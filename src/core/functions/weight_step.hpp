@@ -1,5 +1,7 @@
 #pragma once
 
+#include <span>
+
 #include "core/schemes/rlwe/parameters.hpp"
 
 // How fine a step each scheme affords its weights. The candidates are the values' step and each

@@ -15,8 +15,9 @@ declare -gA READERS=(
   [site/server/state.db]="evaluates p.msg && decides s.msg && remembers"
 )
 declare -gA OTHER_TAG=([s.msg]=$BYTES)
-# Other values in a response that the server has signed give a sum whose tag does not fit.
+# Other values in a signed record or response give a sum whose tag does not fit.
 declare -gA UNDETECTABLE=(
+  [bob.rec]=$VALUES
   [c.msg]=$VALUES
   [r.msg]=$BYTES
   [door/identity.pub]=$VALUES

@@ -33,11 +33,12 @@ declare -gA READERS=(
   [device.bak]=restores_device
 )
 PARAMETER_READERS="site/gate/party.key"
-# A search is known by its stamp, which these changes make another's.
+# A search is known by its stamp, and a request by its fingerprint, which these changes make another's.
 declare -gA OTHER_TAG=(
   [site/gate/party.key]="forged: details.name .*"
   [p.msg]="forged: chunk 4 .*"
   [ra.msg]="forged: chunk 1 .*"
+  [request.msg]="forged: chunk 1 .*"
 )
 declare -gA UNDETECTABLE=(
   [site/enroller/party.key]=$BYTES
@@ -94,7 +95,7 @@ enrols() {
 follows() {
   local party
   for party in server-b server-c gate; do
-    fetool gallery rekey -k "site/$party" "$1" || return
+    fetool gallery rekey -k "site/$party" "$1" >/dev/null || return
   done
   finds
 }
@@ -113,7 +114,7 @@ code() {
 
 # One search, on the servers and on their shards, a re-keying and a repair stop at each step.
 scenario() {
-  local server
+  local server told
   fetool setup trio --layout 1x8x2 --shifts 1 --min-bits 8 --threshold 0.1 --quiet -o site
   make_devices gate
   code 1110010000110101 >alice.json
@@ -134,7 +135,8 @@ scenario() {
   for server in b c; do fetool gallery rekey -k "site/server-$server" start.msg -o "offer-$server.msg"; done
   cp -r site/server-a rekeyed
   fetool gallery rekey -k rekeyed offer-[bc].msg -o update.msg
-  fetool gallery repair -k site/server-b -o request.msg 2>&1 | grep -oE '[0-9a-f]{32}' >fingerprint
+  told=$(fetool gallery repair -k site/server-b -o request.msg 2>&1)
+  grep -oE '[0-9a-f]{32}' <<<"$told" >fingerprint
   for server in a c; do fetool gallery repair -k "site/server-$server" --fingerprint "$(<fingerprint)" request.msg -o "part-$server.msg"; done
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/format/message.hpp"
 

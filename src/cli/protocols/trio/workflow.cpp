@@ -29,9 +29,12 @@ ArgumentList arguments() {
   all.push_back(argument<Fingerprint>(
       {{"fingerprint", "HEX", "of the request, as the operator who made it has told you"}},
       [](const Invocation& running) {
-        const Options& options = running.call.options;
-        return Fingerprint{
-            running.site.together() ? "" : *options.require("fingerprint").text("fingerprint")};
+        if (running.site.together()) {
+          return Fingerprint{};
+        }
+        // A damaged part comes here too, and needs no fingerprint.
+        running.call.inputs.front().file_of_any_setup(running.call.command.takes);
+        return Fingerprint{*running.call.options.require("fingerprint").text("fingerprint")};
       }));
   return all;
 }

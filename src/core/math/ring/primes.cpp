@@ -1,6 +1,7 @@
 #include "core/math/ring/primes.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
 

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/base/huge_heap.hpp"
 #include "core/base/output_file.hpp"
 #include "core/base/parallel.hpp"
 #include "core/protocols/grote/messages.hpp"
@@ -68,6 +69,7 @@ std::string search_keys_file(const std::string& name) {
 StoredSearchKeys::StoredSearchKeys(const Party& server, const std::string& name)
     : scheme_(scheme_of(server)),
       file_(std::make_unique<FileReader>(Source::open(server.folder() / search_keys_file(name)))) {
+  use_huge_heap();
   file_->expect(search_keys_kind, server.setup());
   if (text_detail(*file_, "key") != name) {
     file_->damaged("it was written under another name");
