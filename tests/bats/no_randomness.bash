@@ -21,8 +21,9 @@ through_each_failure() {
       "$FETOOL" --threads 1 "$@" <"$work/in" >"$work/out" 2>"$work/error" || status=$?
     grep -q INJECTED "$work/trace" || break
     left=$(comm -13 <(echo "$before") <(outputs_here))
-    # A split, and a pool for both holders, are stored a part at a time. A second run must finish them.
-    if [[ -n $left ]] && ! grep -qvE '^\./(shards|site/holder-0/pool)/' <<<"$left" &&
+    # A split, a pool for both holders, and trio's new gallery are stored before the command ends.
+    # A second run must finish them.
+    if [[ -n $left ]] && ! grep -qvE '^\./(shards|site/holder-0/pool|rekeyed/gallery)/' <<<"$left" &&
       "$FETOOL" "$@" <"$work/in" &>/dev/null; then
       left=
     fi

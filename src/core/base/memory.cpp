@@ -10,18 +10,17 @@ namespace {
 constexpr std::size_t cache_line = 64;
 constexpr std::size_t huge_page = std::size_t{2} << 20;
 
-std::align_val_t alignment_for(std::size_t size) {
-  return std::align_val_t{size >= huge_page ? huge_page : cache_line};
-}
-
 // glibc's aligned allocator splits off slivers that it never joins again, so the heap would grow
-// with each file of a long stream. The sanitizer has its own, and must know a block's exact bounds.
-bool is_aligned_by_hand([[maybe_unused]] std::size_t size) {
+// with each block of a long stream. The sanitizer has its own, and must know a block's exact
+// bounds.
 #ifdef __SANITIZE_ADDRESS__
-  return false;
+constexpr bool is_aligned_by_hand = false;
 #else
-  return size < huge_page;
+constexpr bool is_aligned_by_hand = true;
 #endif
+
+std::size_t alignment_for(std::size_t size) {
+  return size >= huge_page ? huge_page : cache_line;
 }
 
 }  // namespace
@@ -31,13 +30,17 @@ void wipe(void* data, std::size_t size) {
 }
 
 void* allocate_aligned(std::size_t size) {
-  if (is_aligned_by_hand(size)) {
-    auto* const block = static_cast<std::uint8_t*>(::operator new(size + cache_line));
-    const std::size_t shift = cache_line - reinterpret_cast<std::uintptr_t>(block) % cache_line;
-    block[shift - 1] = static_cast<std::uint8_t>(shift);
-    return block + shift;
+  const std::size_t alignment = alignment_for(size);
+  if (!is_aligned_by_hand) {
+    return ::operator new(size, std::align_val_t{alignment});
   }
-  void* data = ::operator new(size, alignment_for(size));
+  if (size > SIZE_MAX - alignment) {
+    throw std::bad_alloc();
+  }
+  // A block is aligned for a pointer, so there is room for its address just before the data.
+  auto* const block = static_cast<std::uint8_t*>(::operator new(size + alignment));
+  void* const data = block + alignment - reinterpret_cast<std::uintptr_t>(block) % alignment;
+  static_cast<void**>(data)[-1] = block;
   if (size >= huge_page) {
     madvise(data, size, MADV_HUGEPAGE);  // Advice only: ordinary pages work too.
   }
@@ -53,11 +56,10 @@ void keep_freed_memory() {
 }
 
 void release_aligned(void* data, std::size_t size) {
-  if (is_aligned_by_hand(size)) {
-    auto* const bytes = static_cast<std::uint8_t*>(data);
-    ::operator delete(bytes - bytes[-1]);
+  if (is_aligned_by_hand) {
+    ::operator delete(static_cast<void**>(data)[-1]);
   } else {
-    ::operator delete(data, alignment_for(size));
+    ::operator delete(data, std::align_val_t{alignment_for(size)});
   }
 }
 
