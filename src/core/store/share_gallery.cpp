@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/output_file.hpp"
 #include "core/store/block_gallery.hpp"
 #include "core/store/copies.hpp"
 #include "core/store/id_errors.hpp"

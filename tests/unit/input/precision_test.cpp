@@ -1,6 +1,7 @@
 #include "cli/input/precision.hpp"
 
 #include <gmpxx.h>
+#include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
 #include "input/files.hpp"

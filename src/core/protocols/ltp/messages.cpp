@@ -5,6 +5,7 @@
 #include "core/base/text.hpp"
 #include "core/protocol/site.hpp"
 #include "core/protocol/tuning.hpp"
+#include "core/schemes/paillier_face/shuffle.hpp"
 #include "core/schemes/paillier_ipfe/residues.hpp"
 
 namespace fetool::ltp {

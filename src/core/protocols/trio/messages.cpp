@@ -2,6 +2,7 @@
 
 #include "core/protocol/identification/messages.hpp"
 #include "core/protocol/identification/search_plan.hpp"
+#include "core/protocol/site.hpp"
 #include "core/protocols/trio/server.hpp"
 #include "core/schemes/fss/sign_gate.hpp"
 

@@ -5,6 +5,7 @@
 #include "core/base/remedy.hpp"
 #include "core/base/text.hpp"
 #include "core/protocol/permissions.hpp"
+#include "core/protocol/site.hpp"
 #include "core/protocols/trio/server.hpp"
 #include "core/random/system.hpp"
 #include "core/store/log.hpp"
