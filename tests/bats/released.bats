@@ -64,7 +64,11 @@ renew() {
   fetool encrypt -k keys -o new.ct <<<0,1,0
   gives -1,2 decrypt -k y.key new.ct
   run -0 fetool keygen -k keys -o new.key <<<$'2,-1,1\n0,2,-2'
-  [[ -n ${JUST_WRITTEN:-} ]] || assert_output --partial "4 function keys issued"
+  if [[ -n ${JUST_WRITTEN:-} ]]; then
+    assert_output "" # The same rows again give nothing more away.
+  else
+    assert_output --partial "4 function keys issued"
+  fi
   gives "$products" decrypt -k new.key x.ct
 }
 
